@@ -1,0 +1,79 @@
+// Package graph holds the sparse weighted graphs that every method cuts.
+package graph
+
+import (
+	"cmp"
+	"slices"
+
+	"segmentd/solver/parallel"
+)
+
+// Grain is the number of nodes in one piece of a parallel loop over a graph.
+const Grain = 4096
+
+// Graph is an undirected graph in compressed rows. The neighbours of node i are
+// Adj[Start[i]:Start[i+1]], with the weights at the same places in Weight.
+// Every edge stands in the rows of both its ends, with one positive, finite weight.
+// A row names no neighbour twice, and never its own node.
+type Graph struct {
+	Start  []int32
+	Adj    []int32
+	Weight []float32
+}
+
+// Edge joins nodes A and B.
+type Edge struct {
+	A, B   int32
+	Weight float32
+}
+
+// Nodes is the number of nodes.
+func (g *Graph) Nodes() int { return len(g.Start) - 1 }
+
+// Row returns the neighbours of node i and the weights of the edges to them.
+func (g *Graph) Row(i int) (adj []int32, weight []float32) {
+	lo, hi := g.Start[i], g.Start[i+1]
+	return g.Adj[lo:hi], g.Weight[lo:hi]
+}
+
+// Degrees returns each node's total edge weight.
+func (g *Graph) Degrees() []float32 {
+	degrees := make([]float32, g.Nodes())
+	parallel.Ranges(g.Nodes(), Grain, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			var sum float64
+			for _, w := range g.Weight[g.Start[i]:g.Start[i+1]] {
+				sum += float64(w)
+			}
+			degrees[i] = float32(sum)
+		}
+	})
+	return degrees
+}
+
+// FromEdges builds a graph of n nodes from edges that are each listed once, in either direction.
+// Repeated edges add up; loops and edges without weight are left out.
+func FromEdges(n int, edges []Edge) *Graph {
+	arcs := make([]Edge, 0, 2*len(edges))
+	for _, e := range edges {
+		if e.A != e.B && e.Weight > 0 {
+			arcs = append(arcs, e, Edge{e.B, e.A, e.Weight})
+		}
+	}
+	slices.SortFunc(arcs, func(a, b Edge) int {
+		return cmp.Or(cmp.Compare(a.A, b.A), cmp.Compare(a.B, b.B), cmp.Compare(a.Weight, b.Weight))
+	})
+	g := &Graph{Start: make([]int32, n+1)}
+	for i, arc := range arcs {
+		if i > 0 && arcs[i-1].A == arc.A && arcs[i-1].B == arc.B {
+			g.Weight[len(g.Weight)-1] += arc.Weight
+			continue
+		}
+		g.Adj, g.Weight = append(g.Adj, arc.B), append(g.Weight, arc.Weight)
+		g.Start[arc.A+1]++
+	}
+	for i := range n {
+		g.Start[i+1] += g.Start[i]
+	}
+	return g
+}
