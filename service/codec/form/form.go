@@ -1,0 +1,109 @@
+// Package form writes a label map in the forms that other tools open.
+//
+// A new form is one function and one line of All.
+package form
+
+import (
+	"fmt"
+	"image"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"segmentd/solver/picture"
+)
+
+// Source is what the forms are made from.
+type Source struct {
+	Labels *picture.Labels
+	// Picture gives the segmented picture. Only forms with NeedsPicture call it.
+	Picture func() (*image.NRGBA, error)
+	// FileName is the picture's name, for the forms that record it.
+	FileName string
+}
+
+// Options are the choices that some forms have. The zero value is the defaults.
+type Options struct {
+	// Label is the segment of a mask or a cutout; 0 means 1, the object of a box.
+	Label int
+	// Depth is 16 for a 16-bit labels.png. With 8 or 0 it is a palette PNG where the labels fit.
+	Depth int
+}
+
+func (o Options) label() int {
+	if o.Label == 0 {
+		return 1
+	}
+	return o.Label
+}
+
+// Form is one way to write a result.
+type Form struct {
+	Name, MediaType string
+	// NeedsLabel tells that the form shows the one segment in Options.Label.
+	NeedsLabel bool
+	// NeedsPicture tells that the form calls Source.Picture.
+	NeedsPicture bool
+
+	write func(io.Writer, Source, Options) error
+}
+
+// All lists the forms.
+var All = []Form{
+	{Name: "labels.png", MediaType: "image/png", write: writeLabels},
+	{Name: "labels.npy", MediaType: "application/octet-stream", write: writeLabelArray},
+	{Name: "overlay.png", MediaType: "image/png", NeedsPicture: true, write: writeOverlay},
+	{Name: "mask.png", MediaType: "image/png", NeedsLabel: true, write: writeMask},
+	{Name: "cutout.png", MediaType: "image/png", NeedsLabel: true, NeedsPicture: true, write: writeCutout},
+	{Name: "coco.json", MediaType: "application/json", write: writeCOCO},
+	{Name: "segments.geojson", MediaType: "application/geo+json", write: writeGeoJSON},
+	{Name: "picture.png", MediaType: "image/png", NeedsPicture: true, write: writePicture},
+}
+
+// Lookup finds the form with a name such as "labels.png".
+func Lookup(name string) (Form, bool) {
+	i := slices.IndexFunc(All, func(f Form) bool { return f.Name == name })
+	if i < 0 {
+		return Form{}, false
+	}
+	return All[i], true
+}
+
+// OptionError reports an option that does not suit the result.
+type OptionError struct{ Option, Detail string }
+
+func (e *OptionError) Error() string { return e.Option + ": " + e.Detail }
+
+// Check returns the *OptionError that Encode would, for callers that must know before they write.
+func (f Form) Check(labels *picture.Labels, o Options) error {
+	if o.Depth != 0 && o.Depth != 8 && o.Depth != 16 {
+		return &OptionError{"depth", fmt.Sprintf("%d is not a bit depth; use 8 or 16", o.Depth)}
+	}
+	label := o.label()
+	if f.NeedsLabel && (label != int(uint16(label)) || !slices.Contains(labels.Pix, uint16(label))) {
+		var present []string
+		for _, s := range extents(labels) {
+			present = append(present, fmt.Sprint(s.label))
+		}
+		return &OptionError{"label", fmt.Sprintf("the result has no label %d; its labels are [%s]", label, strings.Join(present, ", "))}
+	}
+	return nil
+}
+
+// Encode writes the form. The same source always gives the same bytes.
+func (f Form) Encode(w io.Writer, s Source, o Options) error {
+	if err := f.Check(s.Labels, o); err != nil {
+		return err
+	}
+	return f.write(w, s, o)
+}
+
+// FileName names the form's file after its picture: photo.labels.png, photo.mask-3.png.
+func (f Form) FileName(stem string, o Options) string {
+	if !f.NeedsLabel {
+		return stem + "." + f.Name
+	}
+	ext := path.Ext(f.Name)
+	return fmt.Sprintf("%s.%s-%d%s", stem, strings.TrimSuffix(f.Name, ext), o.label(), ext)
+}
