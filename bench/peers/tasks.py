@@ -81,13 +81,8 @@ def schur(task: Task) -> Answer:
 
 
 def random_walker(task: Task) -> Answer:
-    rgb, marks = task.rgb(), task.marked()
-    return task.finish(
-        *fastest(
-            ["bf", "cg_mg", "cg_j"],
-            lambda mode: packages.random_walker(rgb, marks, mode),
-        )
-    )
+    walker = packages.RandomWalker(task.rgb(), task.marked())
+    return task.finish(*fastest(walker.MODES, walker))
 
 
 def slic_ncut(task: Task) -> Answer:
