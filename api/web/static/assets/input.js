@@ -103,7 +103,7 @@ function midpoint(a, b) {
  * @param {Commands} commands
  */
 export function listenToKeys(viewer, sketcher, commands) {
-  /** @type {Record<string, () => void>} */
+  /** @type {Record<string, (event: KeyboardEvent) => void>} */
   const anywhere = {
     "ctrl+z": () => commands.travel(-1),
     "ctrl+shift+z": () => commands.travel(1),
