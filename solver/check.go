@@ -1,0 +1,82 @@
+package solver
+
+import (
+	"cmp"
+	"math"
+
+	"segmentd/solver/constraint"
+	"segmentd/solver/picture"
+)
+
+// Check refuses whatever can be known to fail from a picture's size, and otherwise returns the options
+// with their defaults filled in. K and Sigma stay automatic where they depend on the pixels.
+// Any error is an *InputError.
+func Check(width, height int, o Options) (Options, error) {
+	o, _, err := resolve(width, height, o)
+	return o, err
+}
+
+func resolve(width, height int, o Options) (Options, *constraint.Marks, error) {
+	if width < 1 || height < 1 || width > math.MaxInt32/height {
+		return o, nil, refuse("image", "a picture of %d×%d pixels cannot be segmented", width, height)
+	}
+	if err := o.fill(); err != nil {
+		return o, nil, err
+	}
+	if err := checkTruths(width, height, o.Truths); err != nil {
+		return o, nil, err
+	}
+	marks, err := o.Constraints.Resolve(width, height)
+	if err != nil {
+		return o, nil, asInputError(err)
+	}
+	if err := o.resolveK(marks); err != nil {
+		return o, nil, err
+	}
+	o.choose(!marks.Empty())
+	return o, marks, nil
+}
+
+// choose settles the automatic choices.
+func (o *Options) choose(constrained bool) {
+	if constrained {
+		o.Method = cmp.Or(o.Method, "fastge")
+	}
+	o.Method = cmp.Or(o.Method, "ccncut-soc")
+	if o.Graph == "pixels" {
+		o.Rounding = cmp.Or(o.Rounding, "kmeans")
+	}
+	o.Rounding = cmp.Or(o.Rounding, "merge")
+	o.Init = cmp.Or(o.Init, "le")
+	o.dropUnused()
+}
+
+func (o *Options) resolveK(marks *constraint.Marks) error {
+	pixels, groups := marks.Width*marks.Height, len(marks.Labels)
+	room := pixels + marks.Classes
+	for run := range marks.All() {
+		room -= int(run.Right - run.Left)
+	}
+	if o.K == 0 && groups > 0 {
+		o.K = Count(max(groups, min(2, room)))
+	}
+	switch k := int(o.K); {
+	case k > pixels:
+		return refuse("k", "%d segments do not fit in the %d pixels of a %d×%d picture; lower k", k, pixels, marks.Width, marks.Height)
+	case k < groups:
+		return refuse("k", "there are %d groups (%s), more than k=%d; raise k or leave it at auto", groups, marks.Describe(), k)
+	case k > room:
+		return refuse("k", "the constraints join so many pixels that at most %d segments remain, not %d; lower k", room, k)
+	}
+	return nil
+}
+
+func checkTruths(width, height int, truths []*picture.Labels) error {
+	for i, truth := range truths {
+		if truth.Width != width || truth.Height != height || len(truth.Pix) != width*height {
+			return refuse("truth", "number %d is %d×%d and the picture is %d×%d; they must be the same size",
+				i+1, truth.Width, truth.Height, width, height)
+		}
+	}
+	return nil
+}

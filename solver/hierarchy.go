@@ -1,0 +1,122 @@
+package solver
+
+import (
+	"bytes"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"slices"
+
+	"segmentd/solver/constraint"
+	"segmentd/solver/picture"
+)
+
+// Hierarchy is a result's segments at every k within its Levels. Each level keeps the job's constraints.
+type Hierarchy struct{ tree storedTree }
+
+// storedTree is what MarshalBinary writes. Stored results must stay readable: never rename or retype a field.
+type storedTree struct {
+	Width, Height int
+	// Lengths and Leaves are the finest level in reading order, as runs. Leaves count from 1; 0 is transparent.
+	Lengths []int32
+	Leaves  []uint16
+	// Finest is the number of leaves. Each of Joins makes the next coarser level from the segments of two leaves.
+	Finest int
+	Joins  [][2]uint16
+	// Pinned holds each group's label after one of its leaves.
+	Pinned [][2]uint16
+}
+
+const hierarchyVersion = 1
+
+// Levels is the range of k that Cut takes.
+func (h *Hierarchy) Levels() Levels {
+	return Levels{MinK: h.tree.Finest - len(h.tree.Joins), MaxK: h.tree.Finest}
+}
+
+// Cut returns the level with k segments. Any error is an *InputError.
+func (h *Hierarchy) Cut(k int) (*picture.Labels, error) {
+	switch levels := h.Levels(); {
+	case k < 1 || k > levels.MaxK:
+		return nil, refuse("k", "this result can be cut into %d to %d segments, not %d", levels.MinK, levels.MaxK, k)
+	case k < levels.MinK:
+		return nil, refuse("k", "%d is too small for the constraints, which need %d segments in this result; raise k, or refine the job with the k you want",
+			k, levels.MinK)
+	}
+	labelOf := h.tree.labelsAt(k)
+	labels := picture.NewLabels(h.tree.Width, h.tree.Height)
+	rest := labels.Pix
+	for i, length := range h.tree.Lengths {
+		run, label := rest[:length], labelOf[h.tree.Leaves[i]]
+		for x := range run {
+			run[x] = label
+		}
+		rest = rest[length:]
+	}
+	return labels, nil
+}
+
+// labelsAt gives each leaf its label. Segments without a group take the spare labels, in reading order.
+func (t *storedTree) labelsAt(k int) []uint16 {
+	segment := make([]uint16, t.Finest+1)
+	for leaf := range segment {
+		segment[leaf] = uint16(leaf)
+	}
+	for _, join := range t.Joins[:t.Finest-k] {
+		a, b := segment[join[0]], segment[join[1]]
+		for leaf := range segment {
+			if segment[leaf] == b {
+				segment[leaf] = a
+			}
+		}
+	}
+	labelOf, taken := make([]uint16, len(segment)), []uint16{}
+	for _, pin := range t.Pinned {
+		labelOf[segment[pin[0]]], taken = pin[1], append(taken, pin[1])
+	}
+	spare := constraint.Spare(taken, t.Finest)
+	for _, leaf := range t.Leaves {
+		if leaf != 0 && labelOf[segment[leaf]] == 0 {
+			labelOf[segment[leaf]], spare = spare[0], spare[1:]
+		}
+	}
+	for leaf, root := range segment {
+		segment[leaf] = labelOf[root]
+	}
+	return segment
+}
+
+// MarshalBinary writes a version byte, then the levels.
+func (h *Hierarchy) MarshalBinary() ([]byte, error) {
+	buffer := bytes.NewBuffer([]byte{hierarchyVersion})
+	err := gob.NewEncoder(buffer).Encode(h.tree)
+	return buffer.Bytes(), err
+}
+
+// UnmarshalBinary reads what MarshalBinary wrote.
+func (h *Hierarchy) UnmarshalBinary(data []byte) error {
+	if len(data) == 0 || data[0] != hierarchyVersion {
+		return errors.New("the hierarchy is damaged, or from a later version")
+	}
+	var tree storedTree
+	if err := gob.NewDecoder(bytes.NewReader(data[1:])).Decode(&tree); err != nil {
+		return fmt.Errorf("the hierarchy is damaged: %w", err)
+	}
+	if !tree.consistent() {
+		return errors.New("the hierarchy is damaged: its parts do not fit together")
+	}
+	h.tree = tree
+	return nil
+}
+
+func (t *storedTree) consistent() bool {
+	pixels := 0
+	for _, length := range t.Lengths {
+		pixels += int(length)
+	}
+	beyond := func(leaf uint16) bool { return int(leaf) > t.Finest }
+	return pixels > 0 && pixels == t.Width*t.Height && slices.Min(t.Lengths) > 0 && len(t.Leaves) == len(t.Lengths) &&
+		len(t.Joins) < t.Finest && t.Finest <= MaxK && !slices.ContainsFunc(t.Leaves, beyond) &&
+		!slices.ContainsFunc(t.Joins, func(join [2]uint16) bool { return beyond(join[0]) || beyond(join[1]) }) &&
+		!slices.ContainsFunc(t.Pinned, func(pin [2]uint16) bool { return beyond(pin[0]) })
+}

@@ -1,0 +1,145 @@
+// Package kmeans rounds an embedding to labels by k-means (Lloyd 1982).
+//
+// The centres are seeded by greedy k-means++ and iterated on a weighted sample, a lightweight coreset
+// (Bachem, Lucic and Krause 2018), which keeps the few far points that a small segment has. One pass
+// then labels every node, at O(n·k·dims). The result does not depend on the number of threads.
+package kmeans
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"segmentd/solver/embedding"
+	"segmentd/solver/graph"
+	"segmentd/solver/parallel"
+)
+
+// Settings says which clusters to find.
+type Settings struct {
+	// K is at least 1 and the number of Groups, and at most the number of nodes.
+	K int
+	// Groups, if any, start the first clusters at their means. Cluster i keeps the mean of group i.
+	Groups [][]int32
+	// Weights, if given, holds each node's size.
+	Weights []float32
+	Seed    uint64
+}
+
+// Cluster returns each node's cluster. Every one of [0, K) is used.
+func Cluster(ctx context.Context, rows *embedding.Rows, s Settings) ([]int32, error) {
+	sample := draw(rows, s.Weights, max(2048, 64*s.K), rand.New(rand.NewPCG(s.Seed, 0)))
+	anchors := means(rows, s.Groups)
+	fits := make([]fit, restarts(s))
+	parallel.Each(len(fits), func(i int) {
+		centres := sample.seed(ctx, anchors, s.K, rand.New(rand.NewPCG(s.Seed, uint64(i+1))))
+		fits[i] = sample.iterate(ctx, centres, anchors)
+	})
+	best := fits[0]
+	for _, f := range fits {
+		if f.cost < best.cost {
+			best = f
+		}
+	}
+	part, distance := make([]int32, rows.Nodes), make([]float32, rows.Nodes)
+	assign(ctx, part, distance, rows, best.centres)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	fillEmpty(part, distance, s.K)
+	return part, nil
+}
+
+// restarts is fewer where each costs more and, with many centres, one bad seed matters less.
+func restarts(s Settings) int {
+	switch {
+	case s.K == len(s.Groups) || s.K > 64:
+		return 1
+	case s.K > 16:
+		return 2
+	}
+	return 4
+}
+
+// Sign splits a one-dimensional embedding at zero. Cluster 0 is the side of the first group, if there is one.
+// It reports false if all nodes are on one side.
+func Sign(rows *embedding.Rows, groups [][]int32) ([]int32, bool) {
+	flip := float32(1)
+	if centres := means(rows, groups); len(groups) > 0 && centres.Data[0] < 0 {
+		flip = -1
+	}
+	part := make([]int32, rows.Nodes)
+	for i := range part {
+		if flip*rows.Data[i*rows.Stride] < 0 {
+			part[i] = 1
+		}
+	}
+	return part, slices.Contains(part, 0) && slices.Contains(part, 1)
+}
+
+func means(rows *embedding.Rows, groups [][]int32) *embedding.Rows {
+	centres := embedding.NewRows(len(groups), rows.Dims)
+	for g, nodes := range groups {
+		sum := make([]float64, rows.Dims)
+		for _, node := range nodes {
+			accumulate(sum, rows.Row(int(node)), 1)
+		}
+		setMean(centres.Row(g), sum, float64(len(nodes)))
+	}
+	return centres
+}
+
+func accumulate(sum []float64, row []float32, weight float64) {
+	sum = sum[:len(row)]
+	for c, v := range row {
+		sum[c] += weight * float64(v)
+	}
+}
+
+func setMean(centre []float32, sum []float64, weight float64) {
+	for c := range centre {
+		centre[c] = float32(sum[c] / weight)
+	}
+}
+
+// assign finds each row's nearest centre and its squared distance, unless the context ends first.
+func assign(ctx context.Context, part []int32, distance []float32, rows, centres *embedding.Rows) {
+	parallel.Ranges(rows.Nodes, graph.Grain, func(lo, hi int) {
+		if ctx.Err() == nil {
+			nearest(part[lo:hi], distance[lo:hi], rows.Data[lo*rows.Stride:hi*rows.Stride], centres.Data, rows.Stride)
+		}
+	})
+}
+
+func nearest(part []int32, distance, rows, centres []float32, stride int) {
+	for i := range part {
+		row := rows[i*stride:][:stride]
+		for c := 0; c*stride < len(centres); c++ {
+			var sum float32
+			for j, v := range centres[c*stride:][:stride] {
+				sum += (v - row[j]) * (v - row[j])
+			}
+			if c == 0 || sum < distance[i] {
+				part[i], distance[i] = int32(c), sum
+			}
+		}
+	}
+}
+
+// fillEmpty gives each empty cluster the node that is farthest from its centre, and not alone there.
+func fillEmpty(part []int32, distance []float32, k int) {
+	sizes := make([]int, k)
+	for _, cluster := range part {
+		sizes[cluster]++
+	}
+	for empty := slices.Index(sizes, 0); empty >= 0; empty = slices.Index(sizes, 0) {
+		farthest := -1
+		for i, cluster := range part {
+			if sizes[cluster] > 1 && (farthest < 0 || distance[i] > distance[farthest]) {
+				farthest = i
+			}
+		}
+		sizes[part[farthest]]--
+		part[farthest], sizes[empty] = int32(empty), 1
+	}
+}
