@@ -1,0 +1,180 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+	"unique"
+
+	"github.com/google/btree"
+)
+
+// index mirrors the record stream, in the stream's order.
+type index struct {
+	activeOnly bool
+	mu         sync.Mutex
+	entries    map[string]*Entry
+	active     map[string]*Entry
+	listing    *btree.BTreeG[*Entry]
+	tombstones []Entry
+	revision   uint64        // of the last record seen
+	advanced   chan struct{} // closed, and replaced, when revision grows
+}
+
+func newIndex(activeOnly bool) *index {
+	const degree = 32
+	return &index{
+		activeOnly: activeOnly, entries: map[string]*Entry{}, active: map[string]*Entry{}, advanced: make(chan struct{}),
+		listing: btree.NewG(degree, func(a, b *Entry) bool {
+			return cmp.Or(cmp.Compare(a.Owner, b.Owner), cmp.Compare(a.Status, b.Status), ByAge(*a, *b)) < 0
+		}),
+	}
+}
+
+// ByAge orders jobs from the oldest to the newest.
+func ByAge(a, b Entry) int {
+	return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID))
+}
+
+func (x *index) put(entry Entry) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.remove(entry.ID)
+	switch {
+	case x.activeOnly && !entry.Status.Active():
+	case entry.Status == deleted:
+		x.tombstones = append(x.tombstones, entry)
+	default:
+		entry.Owner = unique.Make(entry.Owner).Value()
+		x.entries[entry.ID] = &entry
+		x.listing.ReplaceOrInsert(&entry)
+		if entry.Status.Active() {
+			x.active[entry.ID] = &entry
+		}
+	}
+}
+
+func (x *index) remove(id string) {
+	if old, ok := x.entries[id]; ok {
+		x.listing.Delete(old)
+		delete(x.entries, id)
+		delete(x.active, id)
+	}
+}
+
+func (x *index) forget(entry Entry) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if known, ok := x.entries[entry.ID]; ok && known.Revision == entry.Revision {
+		x.remove(entry.ID)
+	}
+}
+
+func (x *index) advance(revision uint64) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.revision = max(x.revision, revision)
+	close(x.advanced)
+	x.advanced = make(chan struct{})
+}
+
+// await returns when the index has seen a revision.
+func (x *index) await(ctx context.Context, revision uint64, timeout time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	for {
+		x.mu.Lock()
+		seen, advanced := x.revision >= revision, x.advanced
+		x.mu.Unlock()
+		if seen {
+			return nil
+		}
+		select {
+		case <-advanced:
+		case <-ctx.Done():
+			return fmt.Errorf("%w: the index of jobs is behind: %w", ErrUnavailable, ctx.Err())
+		}
+	}
+}
+
+func (x *index) seen() uint64 {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.revision
+}
+
+func (x *index) size() int {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return len(x.entries)
+}
+
+func (x *index) lookup(id string) (Entry, bool) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if entry, ok := x.entries[id]; ok {
+		return *entry, true
+	}
+	return Entry{}, false
+}
+
+func (x *index) unfinished() []Entry {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	entries := make([]Entry, 0, len(x.active))
+	for entry := range maps.Values(x.active) {
+		entries = append(entries, *entry)
+	}
+	return entries
+}
+
+func (x *index) finishedBefore(cutoff time.Time) (entries []Entry) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for _, entry := range x.entries {
+		if !entry.Status.Active() && entry.Finished.Before(cutoff) {
+			entries = append(entries, *entry)
+		}
+	}
+	return entries
+}
+
+func (x *index) oldestTombstone() (Entry, bool) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if len(x.tombstones) == 0 {
+		return Entry{}, false
+	}
+	return x.tombstones[0], true
+}
+
+func (x *index) dropOldestTombstone() {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.tombstones = x.tombstones[1:]
+}
+
+// newest returns up to limit of an owner's jobs that are older than before, newest first.
+func (x *index) newest(owner string, statuses []Status, before Entry, limit int) (entries []Entry) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for _, status := range statuses {
+		pivot, taken := &Entry{Owner: owner, Status: status, Created: before.Created, ID: before.ID}, 0
+		x.listing.DescendLessOrEqual(pivot, func(entry *Entry) bool {
+			if entry.Owner != owner || entry.Status != status {
+				return false
+			}
+			if ByAge(*entry, before) < 0 {
+				entries = append(entries, *entry)
+				taken++
+			}
+			return taken < limit
+		})
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return ByAge(b, a) })
+	return entries[:min(limit, len(entries))]
+}

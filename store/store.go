@@ -1,0 +1,226 @@
+// Package store keeps jobs and their files on NATS JetStream, embedded or in a cluster.
+//
+// Two streams hold everything: one message per job record, and chunks of files. The records are
+// also the queue. Every process mirrors them in an index, a worker claims a queued job by
+// compare-and-set on its record, and holds it by sending pulses. A job therefore cannot be
+// recorded without being queued, and workers can choose jobs by owner and size.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// The ways in which an operation fails.
+var (
+	ErrNotFound    = errors.New("no such job")
+	ErrConflict    = errors.New("the job has changed")
+	ErrFull        = errors.New("the storage is full")
+	ErrUnavailable = errors.New("the storage is unavailable")
+)
+
+const (
+	jobStream   = "SEGMENTD_JOBS"
+	jobSubject  = "segmentd.job."
+	fileStream  = "SEGMENTD_FILES"
+	fileSubject = "segmentd.file."
+)
+
+// Config says where the store is. With a Cluster URL, Dir and DiskReserve are not used.
+type Config struct {
+	Dir         string
+	DiskReserve int64 // bytes of disk that uploads leave free; 0 is a tenth of the disk, up to 256 MiB
+	Cluster     Cluster
+	ActiveOnly  bool // index only unfinished jobs, which is all that a worker needs
+	Log         *slog.Logger
+}
+
+// Cluster is an outside NATS system.
+type Cluster struct {
+	URL                        string
+	Credentials, CA, Cert, Key string // file names
+	Replicas                   int    // 0 is three on a cluster, and one on a lone server
+}
+
+// Store is safe for concurrent use.
+type Store struct {
+	conn        *nats.Conn
+	js          jetstream.JetStream
+	jobs, files jetstream.Stream
+	embedded    *embedded // nil on a cluster
+	mirror      jetstream.ConsumeContext
+	index       *index
+	pulses      pulses
+	watchers    watchers
+	uploads     sync.Map // names of the bundles that this process has yet to attach to a record
+	log         *slog.Logger
+}
+
+// Open returns once the index holds every stored job. It waits for a cluster until ctx ends.
+func Open(ctx context.Context, config Config) (*Store, error) {
+	s := &Store{index: newIndex(config.ActiveOnly), pulses: pulses{leases: map[uint64]lease{}}, log: config.Log}
+	if err := s.open(ctx, config); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Store) open(ctx context.Context, config Config) (err error) {
+	if err := s.connect(config); err != nil {
+		return err
+	}
+	if s.js, err = jetstream.New(s.conn); err != nil {
+		return err
+	}
+	for {
+		err := s.openStreams(ctx, config.Cluster.Replicas)
+		if err == nil {
+			break
+		}
+		if s.Embedded() || ctx.Err() != nil {
+			return err
+		}
+		s.log.Warn("waiting for NATS", "error", err, "connection", s.conn.LastError())
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Second):
+		}
+	}
+	if _, err := s.conn.Subscribe(pulseSubject, s.hearPulse); err != nil {
+		return err
+	}
+	return s.startMirror(ctx)
+}
+
+func (s *Store) connect(config Config) (err error) {
+	cluster := config.Cluster
+	options := []nats.Option{
+		nats.Name("segmentd"), nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond),
+		// A machine that vanishes closes no socket; the default would notice after four minutes.
+		nats.PingInterval(2 * time.Second), nats.MaxPingsOutstanding(5),
+		// A write must not wait in a buffer, and land after its caller was told that it failed.
+		nats.ReconnectBufSize(-1),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { s.log.Warn("NATS", "error", err) }),
+	}
+	if cluster.URL == "" {
+		if s.embedded, err = startEmbedded(config); err != nil {
+			return err
+		}
+		options = append(options, nats.InProcessServer(s.embedded))
+	} else {
+		options = append(options, cluster.options()...)
+	}
+	if s.conn, err = nats.Connect(cluster.URL, options...); err != nil {
+		return fmt.Errorf("connecting to NATS: %w", err)
+	}
+	return nil
+}
+
+func (c Cluster) options() []nats.Option {
+	options := []nats.Option{nats.RetryOnFailedConnect(true), nats.IgnoreAuthErrorAbort()}
+	if c.Credentials != "" {
+		options = append(options, nats.UserCredentials(c.Credentials))
+	}
+	if c.CA != "" {
+		options = append(options, nats.RootCAs(c.CA))
+	}
+	if c.Cert != "" {
+		options = append(options, nats.ClientCert(c.Cert, c.Key))
+	}
+	return options
+}
+
+func (s *Store) openStreams(ctx context.Context, replicas int) (err error) {
+	if !s.conn.IsConnected() {
+		return nats.ErrDisconnected
+	}
+	if replicas == 0 && s.conn.ConnectedClusterName() != "" {
+		replicas = 3
+	}
+	// The limit per subject is never reached: setting one makes NATS use 4 MiB blocks, not 8.
+	// Old revisions go by roll-up instead, because removal by a limit leaves no tombstone on
+	// disk, and could be undone by a crash.
+	const neverReached = 1 << 20
+	s.jobs, err = s.openStream(ctx, jetstream.StreamConfig{
+		Name: jobStream, Subjects: []string{jobSubject + "*"}, AllowRollup: true,
+		Replicas: replicas, MaxMsgsPerSubject: neverReached,
+	})
+	if err != nil {
+		return err
+	}
+	// Chunks never change, so any replica may serve them. Records come from the leader.
+	s.files, err = s.openStream(ctx, jetstream.StreamConfig{
+		Name: fileStream, Subjects: []string{fileSubject + ">"}, AllowDirect: true,
+		Replicas: replicas, MaxMsgsPerSubject: neverReached,
+	})
+	return err
+}
+
+// openStream leaves an existing stream as it is, with whatever limits an operator gave it.
+func (s *Store) openStream(ctx context.Context, config jetstream.StreamConfig) (jetstream.Stream, error) {
+	ctx, cancel := context.WithTimeout(ctx, s.attemptTimeout())
+	defer cancel()
+	stream, err := s.js.Stream(ctx, config.Name)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		stream, err = s.js.CreateStream(ctx, config)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("opening the stream %s: %w", config.Name, err)
+	}
+	return stream, nil
+}
+
+// Embedded tells whether this process is the store's only user.
+func (s *Store) Embedded() bool { return s.embedded != nil }
+
+// Close leaves the store, and stops it if it is embedded.
+func (s *Store) Close() {
+	if s.mirror != nil {
+		s.mirror.Stop()
+	}
+	if s.conn != nil {
+		s.conn.Close()
+	}
+	if s.Embedded() {
+		s.embedded.close()
+	}
+}
+
+// Usage is what the store holds.
+type Usage struct {
+	Jobs                int
+	JobBytes, FileBytes uint64
+	FreeBytes           int64 // of the embedded store's disk
+}
+
+// Usage asks both streams, so it also tells whether the store answers.
+func (s *Store) Usage(ctx context.Context) (Usage, error) {
+	jobs, err := s.state(ctx, s.jobs)
+	if err != nil {
+		return Usage{}, err
+	}
+	files, err := s.state(ctx, s.files)
+	usage := Usage{Jobs: s.index.size(), JobBytes: jobs.Bytes, FileBytes: files.Bytes}
+	if err == nil && s.Embedded() {
+		usage.FreeBytes, err = s.embedded.free()
+	}
+	return usage, err
+}
+
+func (s *Store) state(ctx context.Context, stream jetstream.Stream, options ...jetstream.StreamInfoOpt) (jetstream.StreamState, error) {
+	return retry(ctx, s, func(ctx context.Context) (jetstream.StreamState, error) {
+		info, err := stream.Info(ctx, options...)
+		if err != nil {
+			return jetstream.StreamState{}, err
+		}
+		return info.State, nil
+	})
+}
