@@ -53,6 +53,8 @@ type Result struct {
 	// Residual is what the method's stopping rule last measured, and Converged whether it was met.
 	Residual  float64
 	Converged bool
+	// Residuals has that measure for each iteration.
+	Residuals []float64
 	// J1 is CCNCut's objective at the start and after each iteration.
 	J1 []float64
 	// NormalizedJ1 is J1 of the nearest centred, D-orthonormal embedding.

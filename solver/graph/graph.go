@@ -1,12 +1,7 @@
 // Package graph holds the sparse weighted graphs that every method cuts.
 package graph
 
-import (
-	"cmp"
-	"slices"
-
-	"segmentd/solver/parallel"
-)
+import "segmentd/solver/parallel"
 
 // Grain is the number of nodes in one piece of a parallel loop over a graph.
 const Grain = 4096
@@ -41,18 +36,22 @@ func (g *Graph) Degrees() []float32 {
 	degrees := make([]float32, g.Nodes())
 	parallel.Ranges(g.Nodes(), Grain, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			var sum float64
-			for _, w := range g.Weight[g.Start[i]:g.Start[i+1]] {
-				sum += float64(w)
-			}
-			degrees[i] = float32(sum)
+			degrees[i] = float32(Total(g.Weight[g.Start[i]:g.Start[i+1]]))
 		}
 	})
 	return degrees
 }
 
+// Total adds up weights or degrees in float64.
+func Total(values []float32) (total float64) {
+	for _, v := range values {
+		total += float64(v)
+	}
+	return total
+}
+
 // FromEdges builds a graph of n nodes from edges that are each listed once, in either direction.
-// Repeated edges add up; loops and edges without weight are left out.
+// Repeated edges add up; loops and edges without weight are left out. Each row is ascending.
 func FromEdges(n int, edges []Edge) *Graph {
 	arcs := make([]Edge, 0, 2*len(edges))
 	for _, e := range edges {
@@ -60,20 +59,27 @@ func FromEdges(n int, edges []Edge) *Graph {
 			arcs = append(arcs, e, Edge{e.B, e.A, e.Weight})
 		}
 	}
-	slices.SortFunc(arcs, func(a, b Edge) int {
-		return cmp.Or(cmp.Compare(a.A, b.A), cmp.Compare(a.B, b.B), cmp.Compare(a.Weight, b.Weight))
-	})
-	g := &Graph{Start: make([]int32, n+1)}
-	for i, arc := range arcs {
-		if i > 0 && arcs[i-1].A == arc.A && arcs[i-1].B == arc.B {
-			g.Weight[len(g.Weight)-1] += arc.Weight
-			continue
-		}
-		g.Adj, g.Weight = append(g.Adj, arc.B), append(g.Weight, arc.Weight)
-		g.Start[arc.A+1]++
+	// Two stable counting sorts order the arcs by row and then by neighbour.
+	keys := make([]int32, len(arcs))
+	for at, arc := range arcs {
+		keys[at] = arc.B
 	}
+	_, byEnd := groupBy(keys, n)
+	for at, arc := range byEnd {
+		keys[at] = arcs[arc].A
+	}
+	first, order := groupBy(keys, n)
+	g := &Graph{Start: make([]int32, n+1), Adj: make([]int32, 0, len(arcs)), Weight: make([]float32, 0, len(arcs))}
 	for i := range n {
-		g.Start[i+1] += g.Start[i]
+		for at := first[i]; at < first[i+1]; at++ {
+			arc := arcs[byEnd[order[at]]]
+			if at > first[i] && g.Adj[len(g.Adj)-1] == arc.B {
+				g.Weight[len(g.Weight)-1] += arc.Weight
+			} else {
+				g.Adj, g.Weight = append(g.Adj, arc.B), append(g.Weight, arc.Weight)
+			}
+		}
+		g.Start[i+1] = int32(len(g.Adj))
 	}
 	return g
 }

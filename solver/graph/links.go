@@ -13,3 +13,18 @@ type Links struct {
 func (l Links) Empty() bool {
 	return len(l.Groups) == 0 && len(l.Must) == 0 && len(l.Cannot) == 0
 }
+
+// Sets numbers the must-linked sets of a graph with so many nodes, in the order of their first nodes.
+// A node with no must-link is a set by itself.
+func (l Links) Sets(nodes int) (set []int32, count int) {
+	var edges []Edge
+	for _, pair := range l.Must {
+		edges = append(edges, Edge{pair[0], pair[1], 1})
+	}
+	for _, group := range l.Groups {
+		for _, i := range group[1:] {
+			edges = append(edges, Edge{group[0], i, 1})
+		}
+	}
+	return FromEdges(nodes, edges).Components()
+}

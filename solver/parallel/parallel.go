@@ -9,6 +9,18 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync/atomic"
+	"time"
+)
+
+// patience is how long a thread stays awake for more work. A solver starts a loop every few
+// microseconds, and a parked thread takes some fifty to wake.
+const patience = 150 * time.Microsecond
+
+var (
+	// offered is the newest loop that has not ended.
+	offered atomic.Pointer[loop]
+	// idle counts the helpers that are watching offered, or are about to.
+	idle atomic.Int64
 )
 
 // Pieces is the number of ranges that Ranges cuts n items into.
@@ -27,21 +39,38 @@ func Ranges(n, grain int, body func(lo, hi int)) {
 // Each calls body for every index in [0, n) and returns when all calls have.
 // A panic in any call is raised again on the caller's goroutine, where it can fail one job.
 func Each(n int, body func(i int)) {
-	threads := min(n, runtime.GOMAXPROCS(0))
-	if threads <= 1 {
+	if n <= 1 || runtime.GOMAXPROCS(0) == 1 {
 		for i := range n {
 			body(i)
 		}
 		return
 	}
 	l := &loop{size: int64(n), body: body, done: make(chan struct{})}
-	for range threads - 1 {
-		go l.work()
+	offered.Store(l)
+	for range int64(min(n, runtime.GOMAXPROCS(0))) - 1 - idle.Load() {
+		idle.Add(1)
+		go help(l)
 	}
 	l.work()
+	offered.CompareAndSwap(l, nil)
 	l.wait()
 	if failure := l.failure.Load(); failure != nil {
 		panic(*failure)
+	}
+}
+
+// help works on l and on the loops that follow it. It yields while it waits, so it only uses spare cores.
+func help(l *loop) {
+	defer idle.Add(-1)
+	for since := time.Now(); time.Since(since) < patience; l = offered.Load() {
+		if l == nil || l.next.Load() >= l.size {
+			runtime.Gosched()
+			continue
+		}
+		idle.Add(-1)
+		l.work()
+		idle.Add(1)
+		since = time.Now()
 	}
 }
 
@@ -73,13 +102,10 @@ func (l *loop) run(i int) {
 	l.body(i)
 }
 
-// wait spins briefly first: the last piece usually ends sooner than a parked thread wakes.
 func (l *loop) wait() {
-	const spins = 200_000
-	for range spins {
-		if l.finished.Load() == l.size {
-			return
+	for since := time.Now(); l.finished.Load() < l.size; {
+		if time.Since(since) > patience {
+			<-l.done
 		}
 	}
-	<-l.done
 }

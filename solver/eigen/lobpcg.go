@@ -1,0 +1,101 @@
+// Package eigen finds the smallest eigenpairs of a large symmetric pencil.
+package eigen
+
+import (
+	"context"
+	"math"
+
+	"segmentd/solver/block"
+	"segmentd/solver/kernel"
+)
+
+// Operator is a symmetric linear map, applied to a block of vectors at once.
+type Operator[T kernel.Float] interface {
+	// Product returns a function that writes rows lo to hi of the product with x to dst.
+	// The solver takes the rows a tile at a time, from many threads, and never stores them all.
+	Product(x *block.Block[T]) func(dst []T, lo, hi int)
+}
+
+// Pencil is the problem A x = λ B x. A and B are positive semi-definite, and A is definite on the
+// space where the search runs: that of the starting block and of all that Precondition writes.
+type Pencil[T kernel.Float] struct {
+	A, B Operator[T]
+	// Precondition sets dst to about A⁻¹ r. The error estimate is only as good as this is.
+	Precondition func(dst, r *block.Block[T])
+	// Shift is μ in the definite form of the pencil, -B x = σ (A + μB) x, where σ = -1/(λ + μ).
+	// Every μ gives the same eigenvectors. One far above λ would cancel it, so it is capped at the least λ found.
+	Shift float64
+}
+
+// Settings control the search.
+type Settings struct {
+	// Vectors is how many columns are iterated. Those beyond the wanted ones guard the end of a cluster.
+	Vectors int
+	// Tolerance bounds rᵀA⁻¹r / xᵀAx, for the residual r of each wanted pair.
+	// That is about the relative error of λ, however small λ is.
+	Tolerance     float64
+	MaxIterations int
+	// Observe, if set, is told the largest of those measures in each iteration.
+	Observe func(residual float64)
+}
+
+// Result accounts for a search.
+type Result struct {
+	// Values are ascending, one for each leading column of the block, the guards included.
+	Values []float64
+	// Residuals has the largest measure of a wanted pair in each iteration.
+	Residuals []float64
+	Converged bool
+}
+
+// refreshEvery bounds the drift of the projected matrices, which are otherwise updated, not measured.
+const refreshEvery = 10
+
+// Smallest finds the k smallest eigenpairs by LOBPCG (Knyazev 2001). It starts from x, and leaves
+// the B-orthonormal eigenvectors in it. An iteration costs O(m·nnz + m²·n) for m vectors.
+// If it stops short of the tolerance, the result says so and holds the best pairs found.
+func Smallest[T kernel.Float](ctx context.Context, p Pencil[T], x *block.Block[T], k int, s Settings) (Result, error) {
+	search := newSearch(p, x, s.Vectors)
+	var result Result
+	for iteration := range s.MaxIterations {
+		if iteration%refreshEvery == 0 {
+			search.restart()
+		}
+		for _, step := range []func(){search.findResiduals, search.findDirections, search.project} {
+			if err := ctx.Err(); err != nil {
+				return result, err
+			}
+			step()
+		}
+		residual := search.worst(k)
+		result.Residuals = append(result.Residuals, residual)
+		if s.Observe != nil {
+			s.Observe(residual)
+		}
+		if math.IsNaN(residual) {
+			break
+		}
+		before := search.values
+		search.advance(s.Tolerance)
+		result.Converged = residual <= s.Tolerance && settled(before, search.values, k, s.Tolerance)
+		if result.Converged {
+			break
+		}
+	}
+	result.Values = search.values
+	return result, nil
+}
+
+// settled reports whether the last step left the wanted values where they were.
+// Small residuals alone would miss a guard that has just passed a wanted pair.
+func settled(before, after []float64, k int, tolerance float64) bool {
+	if len(before) < k || len(after) < k {
+		return false
+	}
+	for c := range k {
+		if math.Abs(before[c]-after[c]) > 4*tolerance*after[c] {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,126 @@
+package eigen
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+// projection is the pencil as seen from the three blocks of the search space.
+type projection struct {
+	a, b         *mat.Dense
+	width        int
+	independence float64
+}
+
+func newProjection(width int, independence float64) projection {
+	size := blocks * width
+	return projection{a: mat.NewDense(size, size, nil), b: mat.NewDense(size, size, nil), width: width, independence: independence}
+}
+
+func (p projection) clear() {
+	p.a.Zero()
+	p.b.Zero()
+}
+
+// store puts the product of two blocks, and its transpose, in one of the matrices.
+func (p projection) store(m *mat.Dense, left, right int, product []float64) {
+	for r := range p.width {
+		for c := range p.width {
+			i, j, v := left*p.width+r, right*p.width+c, product[r*p.width+c]
+			if left == right {
+				v = (v + product[c*p.width+r]) / 2
+			}
+			m.Set(i, j, v)
+			m.Set(j, i, v)
+		}
+	}
+}
+
+// ritz finds up to count smallest Ritz pairs in the span of some columns, and the B-normalized coefficients of
+// their vectors. It solves B c = θ (A + shift·B) c, which is definite even where B is singular.
+// Afterwards the projection describes the new X and P.
+func (p projection) ritz(columns []int, count int, shift float64) (values []float64, coefficients *mat.Dense) {
+	coefficients = mat.NewDense(blocks*p.width, p.width, nil)
+	kept, lower := p.independent(columns, shift)
+	n := len(kept)
+	if n == 0 {
+		return nil, coefficients
+	}
+	reduced := blas64.General{Rows: n, Cols: n, Stride: n, Data: make([]float64, n*n)}
+	for r, i := range kept {
+		for c, j := range kept {
+			reduced.Data[r*n+c] = p.b.At(i, j)
+		}
+	}
+	blas64.Trsm(blas.Left, blas.NoTrans, 1, lower, reduced)
+	blas64.Trsm(blas.Right, blas.Trans, 1, lower, reduced)
+	thetas, vectors := largest(reduced.Data, n, count)
+	for c, theta := range thetas {
+		vector := vectors[c*n:][:n]
+		blas64.Trsv(blas.Trans, lower, blas64.Vector{N: n, Inc: 1, Data: vector})
+		for r, i := range kept {
+			coefficients.Set(i, c, vector[r]/math.Sqrt(theta))
+		}
+	}
+	p.follow(p.a, coefficients)
+	p.follow(p.b, coefficients)
+	for c := range thetas {
+		values = append(values, p.a.At(c, c)/p.b.At(c, c))
+	}
+	return values, coefficients
+}
+
+// independent is a Cholesky factorization of A + shift·B that passes over each column that lies too
+// near the span of those before it.
+func (p projection) independent(columns []int, shift float64) (kept []int, lower blas64.Triangular) {
+	stride := len(columns)
+	data := make([]float64, stride*stride)
+	metric := func(i, j int) float64 { return p.a.At(i, j) + shift*p.b.At(i, j) }
+	for _, i := range columns {
+		row := data[len(kept)*stride:][:len(kept)+1]
+		for c, j := range kept {
+			above := data[c*stride:]
+			row[c] = (metric(i, j) - floats.Dot(row[:c], above[:c])) / above[c]
+		}
+		known := row[:len(kept)]
+		if rest := metric(i, i) - floats.Dot(known, known); rest > 0 && rest > p.independence*metric(i, i) {
+			row[len(kept)], kept = math.Sqrt(rest), append(kept, i)
+		}
+	}
+	return kept, blas64.Triangular{Uplo: blas.Lower, Diag: blas.NonUnit, N: len(kept), Stride: stride, Data: data}
+}
+
+// largest returns up to count positive eigenvalues of a symmetric matrix, descending, and their vectors as rows.
+func largest(symmetric []float64, n, count int) (values, vectors []float64) {
+	var decomposition mat.EigenSym
+	if total := floats.Sum(symmetric); math.IsNaN(total-total) || !decomposition.Factorize(mat.NewSymDense(n, symmetric), true) {
+		return nil, nil
+	}
+	all, columns := decomposition.RawValues(), decomposition.RawQ()
+	for c := n - 1; c >= max(0, n-count) && all[c] > 0; c-- {
+		values, vectors = append(values, all[c]), append(vectors, mat.Col(nil, c, columns)...)
+	}
+	return values, vectors
+}
+
+// follow changes the basis of m to the new X = [X W P] C and P = [0 W P] C.
+func (p projection) follow(m, coefficients *mat.Dense) {
+	w := p.width
+	var ofStep, ofX mat.Dense
+	step := coefficients.Slice(w, blocks*w, 0, w)
+	ofStep.Mul(m.Slice(0, blocks*w, w, blocks*w), step)
+	ofX.Mul(m.Slice(0, blocks*w, 0, w), coefficients.Slice(0, w, 0, w))
+	ofX.Add(&ofX, &ofStep)
+	var xx, px, pp mat.Dense
+	xx.Mul(coefficients.T(), &ofX)
+	px.Mul(step.T(), ofX.Slice(w, blocks*w, 0, w))
+	pp.Mul(step.T(), ofStep.Slice(w, blocks*w, 0, w))
+	m.Zero()
+	p.store(m, iterates, iterates, xx.RawMatrix().Data)
+	p.store(m, steps, iterates, px.RawMatrix().Data)
+	p.store(m, steps, steps, pp.RawMatrix().Data)
+}

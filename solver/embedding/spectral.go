@@ -1,0 +1,47 @@
+package embedding
+
+import (
+	"math"
+
+	"segmentd/solver/spectrum"
+)
+
+// MaxIterations bounds an eigensolve. Photographs need about ten.
+const MaxIterations = 300
+
+// Tolerance keeps each eigenvalue well within 1% of the exact one.
+var Tolerance = 1e-3
+
+// Eigenmaps is the problem whose solution is the Laplacian Eigenmaps of c in so many dimensions.
+func (c Contracted) Eigenmaps(dims int, seed uint64) spectrum.Problem {
+	return spectrum.Problem{
+		Graph: c.Graph, Mass: c.Mass, Count: dims, Guards: max(2, dims/8),
+		Tolerance: Tolerance, MaxIterations: MaxIterations, Seed: seed,
+	}
+}
+
+// Watch turns the residuals of an eigensolve into progress: the share of the digits that it has gained.
+func (p Problem) Watch(tolerance float64) func(residual float64) {
+	var done float64
+	return func(residual float64) {
+		if gained := math.Log(residual) / math.Log(tolerance); gained > done {
+			done = min(1, gained)
+			p.Report(done)
+		}
+	}
+}
+
+// Spectral is the result of a method that is one eigensolve.
+func Spectral(rows *Rows, modes spectrum.Modes) Result {
+	r := Result{Rows: rows, Eigenvalues: modes.Values, Converged: modes.Converged}
+	r.Record(modes.Residuals)
+	return r
+}
+
+// Record keeps the residual of each iteration.
+func (r *Result) Record(residuals []float64) {
+	r.Residuals, r.Iterations = residuals, len(residuals)
+	if len(residuals) > 0 {
+		r.Residual = residuals[len(residuals)-1]
+	}
+}

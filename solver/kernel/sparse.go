@@ -1,0 +1,110 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"segmentd/solver/graph"
+	"segmentd/solver/kernel/abi"
+)
+
+// Laplacian is the matrix (A x)ᵢ = Shiftᵢ xᵢ + Σⱼ wᵢⱼ (xᵢ - xⱼ). A nil Shift is zero.
+// Taking differences first keeps float32 accurate on smooth vectors, where D x - W x would cancel.
+type Laplacian struct {
+	*graph.Graph
+	Shift []float32
+}
+
+// Span is Count nodes: First, First+Step, and so on.
+type Span struct{ First, Count, Step int }
+
+func between(lo, hi int) Span { return Span{First: lo, Count: hi - lo, Step: 1} }
+
+func sparseCall[T Float](a Laplacian, x []T, width int, nodes Span) abi.Call {
+	return abi.Call{
+		X:     address(x, a.Nodes()*width),
+		Start: unsafe.SliceData(a.Start), Adj: unsafe.SliceData(a.Adj),
+		Weight: unsafe.SliceData(a.Weight), Shift: unsafe.SliceData(a.Shift),
+		First: nodes.First, Count: nodes.Count, Step: nodes.Step,
+	}
+}
+
+// addRow adds sign times row i of A x to sum.
+func addRow[T Float](sum []T, sign T, a Laplacian, x []T, i int) {
+	own := x[i*len(sum):][:len(sum)]
+	if a.Shift != nil {
+		addScaled(sum, sign*T(a.Shift[i]), own)
+	}
+	adj, weight := a.Row(i)
+	for e, j := range adj {
+		w, other := sign*T(weight[e]), x[int(j)*len(sum):][:len(sum)]
+		for c := range sum {
+			sum[c] += w * (own[c] - other[c])
+		}
+	}
+}
+
+func addScaled[T Float](sum []T, factor T, x []T) {
+	for c, v := range x[:len(sum)] {
+		sum[c] += factor * v
+	}
+}
+
+// Apply writes rows lo to hi of A x to dst, which holds only those rows.
+func Apply[T Float](dst []T, a Laplacian, x []T, width, lo, hi int) {
+	if vector != nil {
+		c := sparseCall(a, x, width, between(lo, hi))
+		c.Dst = address(dst, (hi-lo)*width)
+		run[T](&vector.Apply, width, c)
+		return
+	}
+	clear(dst[:(hi-lo)*width])
+	for i := lo; i < hi; i++ {
+		addRow(dst[(i-lo)*width:][:width], 1, a, x, i)
+	}
+}
+
+// Sweep relaxes A x = rhs node by node (Gauss-Seidel): xᵢ += inverseᵢ (rhs - A x)ᵢ.
+func Sweep[T Float](x []T, a Laplacian, inverse []float32, rhs []T, width int, nodes Span) {
+	if vector != nil {
+		c := sparseCall(a, x, width, nodes)
+		c.Y, c.Scale = address(rhs, a.Nodes()*width), unsafe.SliceData(inverse[:a.Nodes()])
+		run[T](&vector.Sweep, width, c)
+		return
+	}
+	residual := make([]T, width)
+	for n := range nodes.Count {
+		i := nodes.First + n*nodes.Step
+		copy(residual, rhs[i*width:])
+		addRow(residual, -1, a, x, i)
+		addScaled(x[i*width:][:width], T(inverse[i]), residual)
+	}
+}
+
+// Restrict adds rows lo to hi of rhs - A x to their parents' rows of coarse.
+func Restrict[T Float](coarse []T, parent []int32, a Laplacian, x, rhs []T, width, lo, hi int) {
+	if vector != nil {
+		c := sparseCall(a, x, width, between(lo, hi))
+		c.Dst, c.Y, c.Parent = address(coarse, width), address(rhs, hi*width), unsafe.SliceData(parent[:hi])
+		run[T](&vector.Restrict, width, c)
+		return
+	}
+	for i := lo; i < hi; i++ {
+		sum := coarse[int(parent[i])*width:][:width]
+		addScaled(sum, 1, rhs[i*width:])
+		addRow(sum, -1, a, x, i)
+	}
+}
+
+// Prolong adds to each row of fine its parent's row of coarse, times factor.
+func Prolong[T Float](fine []T, factor float32, coarse []T, parent []int32, width int) {
+	if vector != nil {
+		run[T](&vector.Prolong, width, abi.Call{
+			Dst: address(fine, len(parent)*width), X: address(coarse, width),
+			Parent: unsafe.SliceData(parent), Alpha: factor, Count: len(parent),
+		})
+		return
+	}
+	for i, p := range parent {
+		addScaled(fine[i*width:][:width], T(factor), coarse[int(p)*width:])
+	}
+}
