@@ -30,7 +30,7 @@ func resolve(width, height int, o Options) (Options, *constraint.Marks, error) {
 	if err != nil {
 		return o, nil, asInputError(err)
 	}
-	if err := o.resolveK(marks); err != nil {
+	if err := o.resolveK(marks, width*height); err != nil {
 		return o, nil, err
 	}
 	o.choose(!marks.Empty())
@@ -51,18 +51,16 @@ func (o *Options) choose(constrained bool) {
 	o.dropUnused()
 }
 
-func (o *Options) resolveK(marks *constraint.Marks) error {
-	pixels, groups := marks.Width*marks.Height, len(marks.Labels)
-	room := pixels + marks.Classes
-	for run := range marks.All() {
-		room -= int(run.Right - run.Left)
-	}
+// resolveK fits k to the marks, on a picture with so many visible pixels.
+func (o *Options) resolveK(marks *constraint.Marks, pixels int) error {
+	groups := len(marks.Labels)
+	room := marks.Room(pixels)
 	if o.K == 0 && groups > 0 {
 		o.K = Count(max(groups, min(2, room)))
 	}
 	switch k := int(o.K); {
 	case k > pixels:
-		return refuse("k", "%d segments do not fit in the %d pixels of a %d×%d picture; lower k", k, pixels, marks.Width, marks.Height)
+		return refuse("k", "%d segments do not fit in the %d visible pixels of a %d×%d picture; lower k", k, pixels, marks.Width, marks.Height)
 	case k < groups:
 		return refuse("k", "there are %d groups (%s), more than k=%d; raise k or leave it at auto", groups, marks.Describe(), k)
 	case k > room:

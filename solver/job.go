@@ -2,10 +2,12 @@ package solver
 
 import (
 	"context"
-	"errors"
+	"slices"
 
 	"segmentd/solver/constraint"
+	"segmentd/solver/embedding"
 	"segmentd/solver/picture"
+	"segmentd/solver/score"
 )
 
 // job is one request on a picture, as it passes through the pipeline.
@@ -13,27 +15,130 @@ type job struct {
 	cutting
 	source *Prepared
 	marks  *constraint.Marks
-	labels *picture.Labels
-	tree   *Hierarchy
+	nodes  nodes
+
+	labels    *picture.Labels
+	hierarchy *Hierarchy
+}
+
+// nodes is a way to divide a picture among the nodes of a graph.
+type nodes interface {
+	constraint.Layout
+	// Paint gives each pixel its node's label, and 0 where it is transparent.
+	Paint(labelOf []uint16) []uint16
+	// working is the size at which edges are weighted.
+	working() (width, height int)
+	// under is the node under a pixel of the working size, or -1.
+	under(x, y int) int32
+	// colours holds each node's colour in Lab, free of texture.
+	colours() [][3]float32
+}
+
+// graphs holds the values of Options.Graph. Each sets the job's nodes and graph.
+var graphs = map[string]func(*job, context.Context) error{
+	"pixels": (*job).pixelGraph,
 }
 
 func newJob(p *Prepared, sent Options) (*job, error) {
-	o, marks, err := resolve(p.picture.Width, p.picture.Height, sent)
-	return &job{cutting: cutting{options: o}, source: p, marks: marks}, err
+	pic := p.picture
+	o, marks, err := resolve(pic.Width, pic.Height, sent)
+	if err != nil {
+		return nil, err
+	}
+	if visible := pic.Width*pic.Height - pic.Hidden; visible == 0 {
+		return nil, refuse("image", "every pixel is fully transparent, so there is nothing to segment")
+	} else if pic.Hidden > 0 {
+		if err := marks.Trim(pic); err != nil {
+			return nil, asInputError(err)
+		}
+		o.K = sent.K
+		if err := o.resolveK(marks, visible); err != nil {
+			return nil, err
+		}
+	}
+	return &job{cutting: cutting{options: o}, source: p, marks: marks}, nil
 }
 
-type cutting struct{ options Options }
-
 func (j *job) seedGroups(context.Context) error { return nil }
-func (j *job) buildGraph(context.Context) error { return errors.New("no method is registered") }
-func (j *job) embed(context.Context) error      { return nil }
-func (j *job) round(context.Context) error      { return nil }
-func (j *job) paint(context.Context) error      { return nil }
-func (j *job) result(Seconds) *Result           { return &Result{Labels: j.labels, Hierarchy: j.tree} }
 
-func choices(name string) []string {
-	return map[string][]string{
-		"method": {"ccncut-irrq", "ccncut-soc", "fastge", "ncut"}, "graph": {"pixels", "regions"},
-		"affinity": {"contour", "gpb", "intensity"}, "rounding": {"kmeans", "merge"}, "init": {"gmm", "le"},
-	}[name]
+func (j *job) buildGraph(ctx context.Context) error {
+	if err := graphs[j.options.Graph](j, ctx); err != nil {
+		return err
+	}
+	j.links = j.marks.Links(j.nodes)
+	return nil
+}
+
+// layOut calls divide to make the nodes, which keep the marks' classes apart. If the marks then join
+// so many nodes that k segments do not fit, it has the nodes divided further.
+func (j *job) layOut(divide func() nodes) {
+	j.nodes = divide()
+	if k := int(j.options.K); room(j.nodes.Nodes(), j.marks.Links(j.nodes)) < k {
+		j.marks.Reserve(j.source.picture, k)
+		j.nodes = divide()
+	}
+}
+
+func (j *job) embed(ctx context.Context) error {
+	if j.options.Init == "gmm" {
+		return j.embedFromColours(ctx)
+	}
+	return j.cutting.embed(ctx)
+}
+
+func (j *job) paint(context.Context) error {
+	labelOf := labelsOf(j.part, int(j.options.K), j.marks.Labels)
+	j.labels = &picture.Labels{Width: j.marks.Width, Height: j.marks.Height, Pix: j.nodes.Paint(labelOf)}
+	return nil
+}
+
+// labelsOf gives the groups' parts their labels, and the other parts the spare ones, in the order of their first nodes.
+func labelsOf(part []int32, k int, groups []uint16) []uint16 {
+	ofPart, spare := slices.Concat(groups, make([]uint16, k-len(groups))), constraint.Spare(groups, k)
+	labels := make([]uint16, len(part))
+	for node, p := range part {
+		if ofPart[p] == 0 {
+			ofPart[p], spare = spare[0], spare[1:]
+		}
+		labels[node] = ofPart[p]
+	}
+	return labels
+}
+
+func (j *job) result(seconds Seconds) *Result {
+	r := &Result{Params: Params{Options: j.options}, Labels: j.labels, Hierarchy: j.hierarchy}
+	r.Params.Constraints, r.Params.Truths, r.Params.Progress = constraint.Set{}, nil, nil
+	r.Params.WorkingSize[0], r.Params.WorkingSize[1] = j.nodes.working()
+	r.Summary = Summary{
+		Width: j.labels.Width, Height: j.labels.Height, K: int(j.options.K),
+		Segments:   measure(j.source.picture, j.labels),
+		Solve:      j.account(),
+		Violations: j.marks.Violations(j.labels),
+		Seconds:    seconds,
+	}
+	if j.hierarchy != nil {
+		r.Summary.Hierarchy = new(j.hierarchy.Levels())
+	}
+	if len(j.options.Truths) > 0 {
+		var truths [][]uint16
+		for _, truth := range j.options.Truths {
+			truths = append(truths, truth.Pix)
+		}
+		r.Summary.Scores = new(score.Compare(j.labels.Pix, truths))
+	}
+	if j.options.Embedding {
+		r.Embedding = j.embeddingOnGrid()
+	}
+	return r
+}
+
+func (j *job) embeddingOnGrid() *Embedding {
+	width, height := j.nodes.working()
+	rows := embedding.NewRows(width*height, j.embedded.Rows.Dims)
+	for i := range rows.Nodes {
+		if node := j.nodes.under(i%width, i/width); node >= 0 {
+			copy(rows.Row(i), j.embedded.Rows.Row(int(node)))
+		}
+	}
+	return &Embedding{Width: width, Height: height, Rows: rows}
 }

@@ -171,3 +171,14 @@ func (o *Options) dropUnused() {
 		}
 	}
 }
+
+// choices lists the values of a parameter that is a String.
+func choices(parameter string) []string {
+	return map[string][]string{
+		"method":   names(methods),
+		"graph":    names(graphs),
+		"affinity": names(affinities),
+		"rounding": names(roundings),
+		"init":     {"le", "gmm"},
+	}[parameter]
+}

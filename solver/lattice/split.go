@@ -84,25 +84,12 @@ func (l *Lattice) Extend(cells *graph.Graph) *graph.Graph {
 	if len(l.parents) == 0 {
 		return cells
 	}
-	children := map[int32][]int32{}
+	var edges []graph.Edge
 	for i, parent := range l.parents {
-		children[parent] = append(children[parent], int32(l.cells+i))
-	}
-	g := &graph.Graph{Start: make([]int32, 1, l.Nodes()+1)}
-	for node := range l.cells {
-		adj, weight := cells.Row(node)
-		g.Adj, g.Weight = append(g.Adj, adj...), append(g.Weight, weight...)
-		for e, neighbour := range adj {
-			for _, child := range children[neighbour] {
-				g.Adj, g.Weight = append(g.Adj, child), append(g.Weight, weight[e])
-			}
-		}
-		g.Start = append(g.Start, int32(len(g.Adj)))
-	}
-	for _, parent := range l.parents {
 		adj, weight := cells.Row(int(parent))
-		g.Adj, g.Weight = append(g.Adj, adj...), append(g.Weight, weight...)
-		g.Start = append(g.Start, int32(len(g.Adj)))
+		for e, neighbour := range adj {
+			edges = append(edges, graph.Edge{A: int32(l.cells + i), B: neighbour, Weight: weight[e]})
+		}
 	}
-	return g
+	return cells.With(l.Nodes(), edges)
 }

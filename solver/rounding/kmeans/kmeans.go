@@ -12,12 +12,13 @@ import (
 
 	"segmentd/solver/embedding"
 	"segmentd/solver/graph"
+	"segmentd/solver/kernel"
 	"segmentd/solver/parallel"
 )
 
 // Settings says which clusters to find.
 type Settings struct {
-	// K is at least 1 and the number of Groups, and at most the number of nodes.
+	// K is at least 1 and the number of Groups, and at most the number of nodes and kernel.MaxCentres.
 	K int
 	// Groups, if any, start the first clusters at their means. Cluster i keeps the mean of group i.
 	Groups [][]int32
@@ -28,7 +29,10 @@ type Settings struct {
 
 // Cluster returns each node's cluster. Every one of [0, K) is used.
 func Cluster(ctx context.Context, rows *embedding.Rows, s Settings) ([]int32, error) {
-	sample := draw(rows, s.Weights, max(2048, 64*s.K), rand.New(rand.NewPCG(s.Seed, 0)))
+	if rows.Dims == 0 {
+		rows = embedding.NewRows(rows.Nodes, 1)
+	}
+	sample := draw(ctx, rows, s.Weights, max(2048, 64*s.K), rand.New(rand.NewPCG(s.Seed, 0)))
 	anchors := means(rows, s.Groups)
 	fits := make([]fit, restarts(s))
 	parallel.Each(len(fits), func(i int) {
@@ -41,13 +45,11 @@ func Cluster(ctx context.Context, rows *embedding.Rows, s Settings) ([]int32, er
 			best = f
 		}
 	}
-	part, distance := make([]int32, rows.Nodes), make([]float32, rows.Nodes)
-	assign(ctx, part, distance, rows, best.centres)
+	matches := assign(ctx, rows, list(best.centres))
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	fillEmpty(part, distance, s.K)
-	return part, nil
+	return partition(matches, s.K), nil
 }
 
 // restarts is fewer where each costs more and, with many centres, one bad seed matters less.
@@ -102,44 +104,42 @@ func setMean(centre []float32, sum []float64, weight float64) {
 	}
 }
 
-// assign finds each row's nearest centre and its squared distance, unless the context ends first.
-func assign(ctx context.Context, part []int32, distance []float32, rows, centres *embedding.Rows) {
+// assign finds each row's nearest centre, unless the context ends first.
+func assign(ctx context.Context, rows *embedding.Rows, centres [][]float32) []kernel.Match {
+	matches := make([]kernel.Match, rows.Nodes)
 	parallel.Ranges(rows.Nodes, graph.Grain, func(lo, hi int) {
 		if ctx.Err() == nil {
-			nearest(part[lo:hi], distance[lo:hi], rows.Data[lo*rows.Stride:hi*rows.Stride], centres.Data, rows.Stride)
+			kernel.Nearest(matches[lo:hi], rows.Data[lo*rows.Stride:], rows.Stride, centres)
 		}
 	})
+	return matches
 }
 
-func nearest(part []int32, distance, rows, centres []float32, stride int) {
-	for i := range part {
-		row := rows[i*stride:][:stride]
-		for c := 0; c*stride < len(centres); c++ {
-			var sum float32
-			for j, v := range centres[c*stride:][:stride] {
-				sum += (v - row[j]) * (v - row[j])
-			}
-			if c == 0 || sum < distance[i] {
-				part[i], distance[i] = int32(c), sum
-			}
-		}
+func list(rows *embedding.Rows) [][]float32 {
+	points := make([][]float32, rows.Nodes)
+	for i := range points {
+		points[i] = rows.Row(i)
 	}
+	return points
 }
 
-// fillEmpty gives each empty cluster the node that is farthest from its centre, and not alone there.
-func fillEmpty(part []int32, distance []float32, k int) {
-	sizes := make([]int, k)
-	for _, cluster := range part {
-		sizes[cluster]++
+// partition reads the clusters off the matches. It gives each empty cluster the node that is farthest
+// from its centre, and not alone there.
+func partition(matches []kernel.Match, k int) []int32 {
+	part, sizes := make([]int32, len(matches)), make([]int, k)
+	for i, match := range matches {
+		part[i] = int32(match.Centre())
+		sizes[part[i]]++
 	}
 	for empty := slices.Index(sizes, 0); empty >= 0; empty = slices.Index(sizes, 0) {
 		farthest := -1
 		for i, cluster := range part {
-			if sizes[cluster] > 1 && (farthest < 0 || distance[i] > distance[farthest]) {
+			if sizes[cluster] > 1 && (farthest < 0 || matches[i] > matches[farthest]) {
 				farthest = i
 			}
 		}
 		sizes[part[farthest]]--
 		part[farthest], sizes[empty] = int32(empty), 1
 	}
+	return part
 }

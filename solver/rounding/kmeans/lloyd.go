@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"segmentd/solver/embedding"
+	"segmentd/solver/kernel"
 )
 
 type fit struct {
@@ -16,16 +17,15 @@ type fit struct {
 // iterate runs Lloyd's steps until the cost stalls, or a step would take an anchor from its cluster.
 func (s sample) iterate(ctx context.Context, centres, anchors *embedding.Rows) fit {
 	const steps, stall = 100, 1e-4
-	part, distance := make([]int32, s.Nodes), make([]float32, s.Nodes)
 	f := fit{centres, math.Inf(1)}
 	for step := 0; step < steps && ctx.Err() == nil; step++ {
-		assign(ctx, part, distance, s.Rows, f.centres)
+		matches := assign(ctx, s.Rows, list(f.centres))
 		before := f.cost
-		if f.cost = s.cost(distance); f.cost >= before*(1-stall) {
+		if f.cost = s.cost(matches); f.cost >= before*(1-stall) {
 			break
 		}
-		moved := s.recentre(f.centres, part)
-		if !holds(moved, anchors) {
+		moved := s.recentre(f.centres, matches)
+		if !holds(ctx, moved, anchors) {
 			break
 		}
 		f.centres = moved
@@ -33,10 +33,11 @@ func (s sample) iterate(ctx context.Context, centres, anchors *embedding.Rows) f
 	return f
 }
 
-func (s sample) recentre(centres *embedding.Rows, part []int32) *embedding.Rows {
+func (s sample) recentre(centres *embedding.Rows, matches []kernel.Match) *embedding.Rows {
 	sums, mass := make([]float64, centres.Nodes*s.Dims), make([]float64, centres.Nodes)
-	for i, cluster := range part {
-		accumulate(sums[int(cluster)*s.Dims:], s.Row(i), float64(s.weights[i]))
+	for i, match := range matches {
+		cluster := match.Centre()
+		accumulate(sums[cluster*s.Dims:], s.Row(i), float64(s.weights[i]))
 		mass[cluster] += float64(s.weights[i])
 	}
 	moved := *centres
@@ -49,11 +50,9 @@ func (s sample) recentre(centres *embedding.Rows, part []int32) *embedding.Rows 
 	return &moved
 }
 
-func holds(centres, anchors *embedding.Rows) bool {
-	owner := make([]int32, anchors.Nodes)
-	nearest(owner, make([]float32, anchors.Nodes), anchors.Data, centres.Data, centres.Stride)
-	for anchor, cluster := range owner {
-		if int(cluster) != anchor {
+func holds(ctx context.Context, centres, anchors *embedding.Rows) bool {
+	for anchor, match := range assign(ctx, anchors, list(centres)) {
+		if match.Centre() != anchor {
 			return false
 		}
 	}

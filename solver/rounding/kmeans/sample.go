@@ -3,11 +3,9 @@ package kmeans
 import (
 	"context"
 	"math/rand/v2"
-	"slices"
 
 	"segmentd/solver/embedding"
-	"segmentd/solver/graph"
-	"segmentd/solver/parallel"
+	"segmentd/solver/kernel"
 )
 
 // sample is a set of weighted points whose k-means cost stands for that of all nodes.
@@ -17,7 +15,7 @@ type sample struct {
 }
 
 // draw takes about size nodes, with half the chance spread evenly and half by squared distance from the mean.
-func draw(rows *embedding.Rows, weights []float32, size int, random *rand.Rand) sample {
+func draw(ctx context.Context, rows *embedding.Rows, weights []float32, size int, random *rand.Rand) sample {
 	weight := func(i int) float32 {
 		if weights == nil {
 			return 1
@@ -31,7 +29,7 @@ func draw(rows *embedding.Rows, weights []float32, size int, random *rand.Rand) 
 		}
 		return all
 	}
-	spread, total := spreadOf(rows)
+	spread, total := spreadOf(ctx, rows)
 	even, far := float64(size)/2/float64(rows.Nodes), 0.0
 	if total > 0 {
 		far = float64(size) / 2 / total
@@ -39,8 +37,8 @@ func draw(rows *embedding.Rows, weights []float32, size int, random *rand.Rand) 
 	s := sample{Rows: &embedding.Rows{Dims: rows.Dims, Stride: rows.Stride, Data: make([]float32, 0, (size+1)*rows.Stride)}}
 	// One node is drawn from each unit of the running sum, at a random place so that no column is favoured.
 	sum, unit, next := 0.0, 0.0, random.Float64()
-	for i, d := range spread {
-		chance, hits := even+far*float64(d), 0
+	for i, match := range spread {
+		chance, hits := even+far*float64(match.Distance()), 0
 		for sum += chance; next < sum; next = unit + random.Float64() {
 			hits, unit = hits+1, unit+1
 		}
@@ -53,25 +51,15 @@ func draw(rows *embedding.Rows, weights []float32, size int, random *rand.Rand) 
 	return s
 }
 
-// spreadOf returns each node's squared distance from the mean of some thousand nodes, and their sum.
-func spreadOf(rows *embedding.Rows) (spread []float32, total float64) {
+// spreadOf matches each node to the mean of some thousand nodes, and sums the squared distances.
+func spreadOf(ctx context.Context, rows *embedding.Rows) (spread []kernel.Match, total float64) {
 	var some []int32
 	for i := 0; i < rows.Nodes; i += rows.Nodes/1021 + 1 {
 		some = append(some, int32(i))
 	}
-	mean := means(rows, [][]int32{some})
-	spread = make([]float32, rows.Nodes)
-	totals := make([]float64, parallel.Pieces(rows.Nodes, graph.Grain))
-	parallel.Ranges(rows.Nodes, graph.Grain, func(lo, hi int) {
-		nearest(make([]int32, hi-lo), spread[lo:hi], rows.Data[lo*rows.Stride:hi*rows.Stride], mean.Data, rows.Stride)
-		var sum float64
-		for _, d := range spread[lo:hi] {
-			sum += float64(d)
-		}
-		totals[lo/graph.Grain] = sum
-	})
-	for _, sum := range totals {
-		total += sum
+	spread = assign(ctx, rows, list(means(rows, [][]int32{some})))
+	for _, match := range spread {
+		total += float64(match.Distance())
 	}
 	return spread, total
 }
@@ -81,25 +69,23 @@ func (s sample) seed(ctx context.Context, anchors *embedding.Rows, k int, random
 	const candidates = 3
 	centres := embedding.NewRows(k, s.Dims)
 	copy(centres.Data, anchors.Data)
-	part, gap := make([]int32, s.Nodes), slices.Repeat([]float32{1}, s.Nodes)
-	placed := anchors.Nodes
-	if placed == 0 {
-		copy(centres.Row(0), s.Row(s.pick(gap, s.cost(gap), random)))
-		placed++
+	if anchors.Nodes == 0 {
+		copy(centres.Row(0), s.Row(random.IntN(s.Nodes)))
 	}
-	nearest(part, gap, s.Data, centres.Data[:placed*s.Stride], s.Stride)
-	cost, trial, best := s.cost(gap), make([]float32, s.Nodes), make([]float32, s.Nodes)
+	placed := max(1, anchors.Nodes)
+	gap := assign(ctx, s.Rows, list(centres)[:placed])
+	cost, trial, best := s.cost(gap), make([]kernel.Match, s.Nodes), make([]kernel.Match, s.Nodes)
 	for ; placed < k && ctx.Err() == nil; placed++ {
 		before := cost
 		for attempt := range candidates {
-			node := s.pick(gap, before, random)
-			nearest(part, trial, s.Data, s.Data[node*s.Stride:][:s.Stride], s.Stride)
-			for i, d := range gap {
-				trial[i] = min(trial[i], d)
+			candidate := s.Row(s.pick(gap, before, random))
+			kernel.Nearest(trial, s.Data, s.Stride, [][]float32{candidate})
+			for i, match := range gap {
+				trial[i] = min(trial[i], match)
 			}
 			if after := s.cost(trial); attempt == 0 || after < cost {
 				cost, trial, best = after, best, trial
-				copy(centres.Row(placed), s.Row(node))
+				copy(centres.Row(placed), candidate)
 			}
 		}
 		gap, best = best, gap
@@ -107,18 +93,18 @@ func (s sample) seed(ctx context.Context, anchors *embedding.Rows, k int, random
 	return centres
 }
 
-func (s sample) cost(distance []float32) (sum float64) {
-	for i, d := range distance {
-		sum += float64(d * s.weights[i])
+func (s sample) cost(matches []kernel.Match) (sum float64) {
+	for i, match := range matches {
+		sum += float64(match.Distance() * s.weights[i])
 	}
 	return sum
 }
 
 // pick draws a point by its share of the cost.
-func (s sample) pick(distance []float32, cost float64, random *rand.Rand) int {
+func (s sample) pick(matches []kernel.Match, cost float64, random *rand.Rand) int {
 	left := random.Float64() * cost
-	for i, d := range distance {
-		if left -= float64(d * s.weights[i]); left < 0 {
+	for i, match := range matches {
+		if left -= float64(match.Distance() * s.weights[i]); left < 0 {
 			return i
 		}
 	}

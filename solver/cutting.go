@@ -1,0 +1,55 @@
+package solver
+
+import (
+	"context"
+
+	"segmentd/solver/embedding"
+	"segmentd/solver/graph"
+)
+
+// cutting is the half of the work that knows nothing of pictures: from a graph to its parts.
+type cutting struct {
+	options Options
+	graph   *graph.Graph
+	links   graph.Links
+	// areas holds each node's size, or is nil where all are equal.
+	areas []float32
+	ties  []graph.Edge
+	start *embedding.Rows
+
+	embedded embedding.Result
+	// part puts each node in one of options.K parts.
+	part []int32
+}
+
+func (c *cutting) embed(ctx context.Context) (err error) {
+	c.embedded, err = methods[c.options.Method].embed(ctx, c.options, embedding.Problem{
+		Graph: c.graph, K: int(c.options.K), Links: c.links, Ties: c.ties, Start: c.start, Seed: c.options.Seed,
+		Progress: func(fraction float64) { c.options.report(StageEmbedding, fraction) },
+	})
+	return err
+}
+
+func (c *cutting) round(ctx context.Context) error { return roundings[c.options.Rounding](c, ctx) }
+
+func (c *cutting) account() Solve {
+	e := c.embedded
+	s := Solve{
+		Nodes: c.graph.Nodes(), Costs: c.graph.Costs(c.part, int(c.options.K)),
+		Eigenvalues: append([]float64{}, e.Eigenvalues...),
+		Iterations:  e.Iterations, Residual: e.Residual, Residuals: e.Residuals, Converged: e.Converged, J1: e.J1,
+	}
+	if methods[c.options.Method].ccncut {
+		s.NormalizedJ1, s.Orthogonality = &e.NormalizedJ1, &e.Orthogonality
+	}
+	return s
+}
+
+// room is the most parts that so many nodes can form under the links.
+func room(nodes int, links graph.Links) int {
+	if links.Empty() {
+		return nodes
+	}
+	_, sets := links.Sets(nodes)
+	return sets
+}

@@ -1,0 +1,34 @@
+package solver
+
+import (
+	"context"
+
+	"segmentd/solver/rounding/enforce"
+	"segmentd/solver/rounding/kmeans"
+)
+
+// roundings holds the values of Options.Rounding. Each sets the parts.
+var roundings = map[string]func(*cutting, context.Context) error{
+	"kmeans": (*cutting).roundByMeans,
+	"merge":  (*cutting).roundByMeans,
+}
+
+func (c *cutting) roundByMeans(ctx context.Context) (err error) {
+	c.part, err = c.cluster(ctx, int(c.options.K))
+	return err
+}
+
+// cluster makes k parts that obey the links, by k-means or, as FAST-GE has it for two, by sign.
+func (c *cutting) cluster(ctx context.Context, k int) (part []int32, err error) {
+	rows, split := c.embedded.Rows, false
+	if c.options.Method == "fastge" && k == 2 && rows.Dims == 1 {
+		part, split = kmeans.Sign(rows, c.links.Groups)
+	}
+	if !split {
+		part, err = kmeans.Cluster(ctx, rows, kmeans.Settings{K: k, Groups: c.links.Groups, Weights: c.areas, Seed: c.options.Seed})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return part, enforce.Links(ctx, c.graph, c.links, part, k)
+}
