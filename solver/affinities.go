@@ -17,6 +17,7 @@ type affinity struct {
 var affinities = map[string]affinity{
 	"intensity": {pixels: (*job).intensityOnPixels},
 	"contour":   {pixels: (*job).intensityOnPixels},
+	"gpb":       {pixels: (*job).intensityOnPixels},
 }
 
 func (j *job) intensityScale() intensity.Scale {

@@ -36,7 +36,8 @@ type nodes interface {
 
 // graphs holds the values of Options.Graph. Each sets the job's nodes and graph.
 var graphs = map[string]func(*job, context.Context) error{
-	"pixels": (*job).pixelGraph,
+	"pixels":  (*job).pixelGraph,
+	"regions": (*job).pixelGraph,
 }
 
 func newJob(p *Prepared, sent Options) (*job, error) {
@@ -59,7 +60,12 @@ func newJob(p *Prepared, sent Options) (*job, error) {
 	return &job{cutting: cutting{options: o}, source: p, marks: marks}, nil
 }
 
-func (j *job) seedGroups(context.Context) error { return nil }
+func (j *job) seedGroups(context.Context) error {
+	if j.options.K == 0 {
+		j.options.K = Count(min(5, j.marks.Room(j.marks.Width*j.marks.Height)))
+	}
+	return nil
+}
 
 func (j *job) buildGraph(ctx context.Context) error {
 	if err := graphs[j.options.Graph](j, ctx); err != nil {
