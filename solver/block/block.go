@@ -140,3 +140,18 @@ func (b *Block[T]) Keep(columns int) {
 		kernel.Mix(rows, mask, rows, zero, rows, zero)
 	})
 }
+
+// ScaleRows multiplies each row by its own factor.
+func (b *Block[T]) ScaleRows(factors []float32) {
+	b.Ranges(func(lo, hi int) { kernel.ScaleRows(b.Rows(lo, hi), factors[lo:hi], b.Rows(lo, hi), b.Width) })
+}
+
+// Assign sets b to the block whose ranges of rows are written by rows.
+func (b *Block[T]) Assign(rows func(dst []T, lo, hi int)) {
+	b.Ranges(func(lo, hi int) { rows(b.Rows(lo, hi), lo, hi) })
+}
+
+// Copy sets b to src, which has the same shape.
+func (b *Block[T]) Copy(src *Block[T]) {
+	b.Ranges(func(lo, hi int) { copy(b.Rows(lo, hi), src.Rows(lo, hi)) })
+}

@@ -12,10 +12,13 @@ const MaxIterations = 300
 // Tolerance keeps each eigenvalue well within 1% of the exact one.
 var Tolerance = 1e-3
 
+// Guards is how many further vectors keep a cluster that straddles the last wanted one from slowing it.
+func Guards(wanted int) int { return max(2, wanted/8) }
+
 // Eigenmaps is the problem whose solution is the Laplacian Eigenmaps of c in so many dimensions.
 func (c Contracted) Eigenmaps(dims int, seed uint64) spectrum.Problem {
 	return spectrum.Problem{
-		Graph: c.Graph, Mass: c.Mass, Count: dims, Guards: max(2, dims/8),
+		Graph: c.Graph, Mass: c.Mass, Count: dims, Guards: Guards(dims),
 		Tolerance: Tolerance, MaxIterations: MaxIterations, Seed: seed,
 	}
 }

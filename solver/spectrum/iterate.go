@@ -93,21 +93,23 @@ func (d descent[T]) start(ctx context.Context, p eigen.Pencil[T], warm *block.Bl
 	return x, nil
 }
 
-// harmonicStart is one step of inverse iteration from Start, with noise for its empty columns.
+// harmonicStart is one step of inverse iteration from the sources' indicators, and from noise once they run out.
 func (d descent[T]) harmonicStart(p eigen.Pencil[T]) *block.Block[T] {
 	x := block.New[T](d.Graph.Nodes(), d.columns)
 	rng := rand.New(rand.NewPCG(d.Seed, 1))
-	for _, i := range d.Mass.marked() {
-		for c := range d.vectors {
-			if c < d.wanted && d.null.modes == 0 {
-				x.Row(int(i))[c] = T(d.Start.Row(int(i))[c])
-			} else {
-				x.Row(int(i))[c] = T(rng.Float64() - 0.5)
+	for c := range d.vectors {
+		if c < len(d.Sources) && d.null.modes == 0 {
+			for _, i := range d.Sources[c] {
+				x.Row(int(i))[c] = 1
 			}
+			continue
+		}
+		for _, i := range d.Mass.marked() {
+			x.Row(int(i))[c] = T(rng.Float64() - 0.5)
 		}
 	}
-	forces, product := x.Like(), p.B.Product(x)
-	forces.Ranges(func(lo, hi int) { product(forces.Rows(lo, hi), lo, hi) })
+	forces := x.Like()
+	forces.Assign(p.B.Product(x))
 	p.Precondition(x, forces)
 	return x
 }

@@ -21,9 +21,10 @@ type Problem struct {
 	Count int
 	// Guards is the least number of further vectors that are iterated with the wanted ones.
 	Guards int
-	// Start, if set, has a first guess in its leading columns, and may be overwritten. Without a
-	// diagonal mass it is needed, and the guess is its harmonic extension from the marked nodes.
+	// Start, if set, has a first guess in its leading columns, and may be overwritten.
 	Start *block.Block[float32]
+	// Sources are sets of marked nodes. Without a diagonal mass, their harmonic extensions are the first guess.
+	Sources [][]int32
 	// Shift is that of eigen.Pencil.
 	Shift float64
 	// Double asks for float64 from the outset. Otherwise it is used where float32 proves too coarse.

@@ -1,0 +1,98 @@
+package ccncut
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"segmentd/solver/block"
+	"segmentd/solver/graph"
+	"segmentd/solver/kernel"
+	"segmentd/solver/multigrid"
+)
+
+var (
+	Cycles = 1
+	Power  = 1.0
+)
+
+// bregman is Algorithm 2 in the form of (4.12): it minimizes ‖M Y‖₁ + r/2 ‖Y - T‖²_D for a target T.
+// Each step solves (λ MᵀM + r D) Y = λ Mᵀ(d - b) + r D T by one multigrid cycle from the last Y.
+// That inexact iteration has the same limit as the exact one (Bredies and Sun 2015).
+type bregman struct {
+	space
+	y, spare points
+	edges    kernel.Bregman
+	schedule graph.Schedule
+	// stiffness is λ MᵀM, and cycle inverts it with r D added.
+	stiffness *graph.Graph
+	cycle     *multigrid.Cycle[float32]
+	r         float32
+	// pull is r D T, and rhs the whole right-hand side.
+	pull, rhs *block.Block[float32]
+}
+
+func newBregman(s space, y points, lambda float64) *bregman {
+	// J₁ of a given shape does not depend on the size of the grid, so r does not either. Steps between
+	// neighbours shrink with it, and 1/λ, the least step that counts as an edge, must follow them.
+	const referenceNodes = 10000
+	lambda *= math.Pow(float64(s.Graph.Nodes())/referenceNodes, Power) / math.Sqrt(s.heaviest)
+	upper := s.Graph.Upper()
+	return &bregman{
+		space: s, y: y, pull: y.Like(), rhs: y.Like(), schedule: upper.Schedule(),
+		edges:     kernel.Bregman{Edges: upper, B: block.New[float32](len(upper.Adj), y.Width).Data, Lambda: float32(lambda), Width: y.Width},
+		stiffness: s.Graph.Reweighted(func(_ int, w float32) float32 { return float32(lambda) * w * w }),
+	}
+}
+
+// factor sets up the solves for one value of r.
+func (b *bregman) factor(ctx context.Context, r float64) error {
+	b.r = float32(r * math.Sqrt(b.heaviest))
+	pairs, shift := slices.Clone(b.Mass.Pairs), slices.Clone(b.Mass.Diagonal)
+	for n := range pairs {
+		pairs[n].Weight *= b.r
+	}
+	for i := range shift {
+		shift[i] *= b.r
+	}
+	hierarchy, err := multigrid.New(ctx, kernel.Laplacian{Graph: b.stiffness.With(b.Graph.Nodes(), pairs), Shift: shift})
+	if err != nil {
+		return err
+	}
+	b.cycle = multigrid.NewCycle[float32](hierarchy, b.y.Width)
+	return nil
+}
+
+// restart begins a minimization for a new target, with b = d = 0.
+func (b *bregman) restart(target *block.Block[float32]) {
+	b.pull.Assign(b.mass.Product(target))
+	b.pull.Mix(b.r, b.pull, 0, b.pull)
+	b.rhs.Copy(b.pull)
+	clear(b.edges.B)
+}
+
+// step updates Y, then d and b, and returns J₁.
+func (b *bregman) step() float64 {
+	for range Cycles {
+		b.cycle.Improve(0, b.y.Block, b.rhs)
+	}
+	b.rhs.Copy(b.pull)
+	chunk := graph.ChunkSize(b.y.Nodes)
+	shares := make([]float64, b.y.Nodes/chunk+1)
+	b.schedule.Forward(func(lo, hi int) {
+		// Short runs keep the kernel's float32 sum accurate.
+		for at := lo; at < hi; at += graph.Grain {
+			shares[lo/chunk] += float64(b.edges.Shrink(b.rhs.Data, b.y.Data, at, min(hi, at+graph.Grain)))
+		}
+	})
+	return 2 * floats.Sum(shares)
+}
+
+// trimmed drops the guard vectors that an eigensolve leaves behind.
+func (y points) trimmed() points {
+	narrow := block.New[float32](y.Nodes, y.dims)
+	block.Set(narrow, y.Block, y.dims)
+	return points{narrow, y.dims}
+}

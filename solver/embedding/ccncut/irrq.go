@@ -1,0 +1,82 @@
+package ccncut
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"segmentd/solver/embedding"
+	"segmentd/solver/graph"
+	"segmentd/solver/spectrum"
+)
+
+// IRRQSettings are the parameters of Algorithm 3. Zero stands for the default.
+type IRRQSettings struct {
+	// Kappa is κ̃: the share of the edges, beyond those that k-means cuts at the start, that may stay steep.
+	Kappa float64
+	// Iterations is the most eigensolves.
+	Iterations int
+}
+
+// DefaultIRRQ is what the zero IRRQSettings stand for.
+var DefaultIRRQ = IRRQSettings{Kappa: 0.02, Iterations: 20}
+
+var (
+	// Stall is the relative change of J₁ at which the iteration has converged.
+	Stall = 1e-3
+	// Floor is the least ε, as a share of the typical size of Y. Below it J₁ no longer falls, but the
+	// weights go on spreading until no precision holds them.
+	Floor = 1e-4
+	// The weights move on after each solve, so it needs only to bring Y nearer.
+	InnerTolerance  = 1e-2
+	InnerIterations = 3
+)
+
+// IRRQ minimizes J₁ by iteratively reweighted Rayleigh quotients. The embedding has K dimensions, and keeps
+// YᵀDY = I and YᵀD1 = 0 throughout. p.Start, if given, sets only the first weights.
+// Each iteration costs O(K·edges + K²·nodes).
+func IRRQ(ctx context.Context, p embedding.Problem, settings IRRQSettings) (embedding.Result, error) {
+	s := newSpace(p)
+	y, eigenvalues, err := s.start(ctx, p)
+	if err != nil {
+		return embedding.Result{}, err
+	}
+	result := embedding.Result{Eigenvalues: eigenvalues, Converged: y.dims == 0 || len(s.Graph.Adj) == 0}
+	if result.Converged {
+		return s.finish(result, y), nil
+	}
+	weights, err := newReweighting(ctx, s, y, p, cmp.Or(settings.Kappa, DefaultIRRQ.Kappa))
+	if err != nil {
+		return embedding.Result{}, err
+	}
+	result.J1 = []float64{s.distances(weights.squares, y)}
+	iterations, warm := cmp.Or(settings.Iterations, DefaultIRRQ.Iterations), eigenvalues != nil
+	if warm {
+		// The Laplacian Eigenmaps are the first iteration, with unit weights.
+		result.Iterations = 1
+	}
+	for ; result.Iterations < iterations && !result.Converged; result.Iterations++ {
+		modes, err := s.solve(ctx, p, weights.next(), y, warm)
+		if err != nil {
+			return embedding.Result{}, err
+		}
+		y = points{modes.Vectors, len(modes.Values)}
+		before, objective := result.J1[len(result.J1)-1], s.distances(weights.squares, y)
+		result.Residual = math.Abs(objective-before) / max(before, 1e-30)
+		result.Converged = warm && result.Residual <= Stall
+		result.Eigenvalues, warm = modes.Values, true
+		result.J1, result.Residuals = append(result.J1, objective), append(result.Residuals, result.Residual)
+		p.Report(float64(result.Iterations+1) / float64(iterations))
+	}
+	return s.finish(result, y), nil
+}
+
+// solve is step (a): the lowest modes of the reweighted graph against the original degrees.
+func (s space) solve(ctx context.Context, p embedding.Problem, weighted *graph.Graph, y points, warm bool) (spectrum.Modes, error) {
+	problem := s.Eigenmaps(p.K, p.Seed)
+	problem.Graph, problem.Tolerance = weighted, InnerTolerance
+	if warm {
+		problem.Start, problem.MaxIterations = y.Block, InnerIterations
+	}
+	return spectrum.Lowest(ctx, problem)
+}
