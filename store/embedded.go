@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
 	"github.com/shirou/gopsutil/v4/disk"
 )
 
@@ -57,7 +58,7 @@ func startEmbedded(config Config) (*embedded, error) {
 }
 
 func (e *embedded) start() error {
-	nats, err := server.NewServer(&server.Options{
+	instance, err := server.NewServer(&server.Options{
 		ServerName: "embedded", DontListen: true, NoSigs: true,
 		JetStream: true, StoreDir: e.dir, SyncAlways: true,
 		// Also how often blocks that are mostly deleted messages are rewritten.
@@ -69,13 +70,13 @@ func (e *embedded) start() error {
 		return err
 	}
 	log := &natsLog{log: e.log}
-	nats.SetLogger(log, false, false)
-	nats.Start()
-	if fatal := log.fatal.Load(); fatal != nil || !nats.ReadyForConnections(time.Minute) {
-		nats.Shutdown()
+	instance.SetLogger(log, false, false)
+	instance.Start()
+	if fatal := log.fatal.Load(); fatal != nil || !instance.ReadyForConnections(time.Minute) {
+		instance.Shutdown()
 		return fmt.Errorf("opening the data folder %s: %s", e.dir, *cmp.Or(fatal, new("timed out")))
 	}
-	e.server.Store(nats)
+	e.server.Store(instance)
 	return nil
 }
 
@@ -106,7 +107,7 @@ func (e *embedded) free() (int64, error) {
 }
 
 // repair restarts a server whose disk filled under it, once there is room again.
-func (e *embedded) repair() error {
+func (e *embedded) repair(conn *nats.Conn) error {
 	e.restarting.Lock()
 	defer e.restarting.Unlock()
 	if !e.broken.Load() {
@@ -118,7 +119,8 @@ func (e *embedded) repair() error {
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
 	e.broken.Store(false)
-	return nil
+	// A request sent before the client notices the restart would wait out its timeout.
+	return conn.ForceReconnect()
 }
 
 // How much of the reserve a write must leave, in 64ths. Uploads stop first, so that accepted jobs
@@ -141,7 +143,7 @@ func (s *Store) ensureRoom(size int, share int64) error {
 	if free-int64(size) < s.embedded.reserve/forUpload*share {
 		return ErrFull
 	}
-	return s.embedded.repair()
+	return s.embedded.repair(s.conn)
 }
 
 // natsLog passes on the embedded server's complaints.
