@@ -1,0 +1,59 @@
+// Command fit refits the weights of the default path on the training split of BSDS500.
+package main
+
+import (
+	"context"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+
+	"github.com/alecthomas/kong"
+
+	"segmentd/solver/affinity/contour"
+)
+
+type command struct {
+	Data        string `required:"" type:"existingdir" help:"The data set's folder. Only train/images/ID.jpg and train/truth/ID_N.png are read."`
+	Source      string `default:"." type:"existingdir" help:"The checkout to write the two weights.bin files into."`
+	Steps       int    `default:"20000" help:"Steps for the contour network."`
+	Views       int    `default:"4" help:"Views of each photo for the merge model."`
+	KeepContour bool   `help:"Keep the built-in contour network, and refit only the merge model."`
+}
+
+func main() {
+	var c command
+	parsed := kong.Parse(&c, kong.Description("Refit the contour network and the merge model."))
+	parsed.FatalIfErrorf(c.run(context.Background()))
+}
+
+func (c command) run(ctx context.Context) error {
+	photos, err := loadPhotos(filepath.Join(c.Data, "train"))
+	if err != nil {
+		return err
+	}
+	detector := contour.Fitted()
+	if !c.KeepContour {
+		// The merge model must see the weights as they are stored, which is rounded.
+		weights := fitContour(photos, c.Steps, rand.New(rand.NewPCG(1, 2))).Weights()
+		detector = contour.NewModel()
+		if err := detector.SetWeights(weights); err != nil {
+			return err
+		}
+		if err := c.write("solver/affinity/contour", weights); err != nil {
+			return err
+		}
+	}
+	scenes, err := makeScenes(ctx, photos, max(1, c.Views), detector, 3)
+	if err != nil {
+		return err
+	}
+	model, err := fitMerge(ctx, scenes, rand.New(rand.NewPCG(1, 4)))
+	if err != nil {
+		return err
+	}
+	return c.write("solver/rounding/merge", model.Weights())
+}
+
+func (c command) write(folder string, weights []byte) error {
+	return os.WriteFile(filepath.Join(c.Source, folder, "weights.bin"), weights, 0o644)
+}

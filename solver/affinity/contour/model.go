@@ -1,0 +1,92 @@
+package contour
+
+import (
+	"math"
+
+	"segmentd/solver/cue"
+	"segmentd/solver/neural"
+	"segmentd/solver/parallel"
+	"segmentd/solver/picture"
+)
+
+// Model is a U-shaped convolutional network that finds boundaries and describes textures.
+// It works on cells of 2×2 pixels, and looks at them again at 4, 8 and 16 pixels to a cell.
+type Model struct {
+	*neural.Network
+	// Boundary has, for pixel (x, y), the log-odds of a boundary in channel Corner(x, y) of cell (x/2, y/2).
+	Boundary neural.Layer
+	// Texture has a cue.Texture in the first channels of each cell.
+	Texture neural.Layer
+}
+
+// coarsestCell is the number of pixels across a cell of the deepest layers.
+const coarsestCell = 16
+
+// Corner numbers the four pixels of a cell.
+func Corner(x, y int) int { return y&1*2 + x&1 }
+
+// NewModel returns the network without weights.
+func NewModel() *Model {
+	n := neural.New(16)
+	stack := func(l neural.Layer, depth, channels int) neural.Layer {
+		for range depth {
+			l = n.Rectified(l, 3, channels)
+		}
+		return l
+	}
+	at2 := stack(neural.Input, 1, 32)
+	at4 := stack(n.Halve(at2), 2, 32)
+	at8 := stack(n.Halve(at4), 2, 48)
+	at16 := stack(n.Halve(at8), 3, 48)
+	at8 = stack(n.Join(at8, at16), 1, 32)
+	at4 = stack(n.Join(at4, at8), 1, 32)
+	at2 = stack(n.Join(n.Rectified(at2, 1, 16), n.Rectified(at4, 1, 16)), 1, 16)
+	return &Model{Network: n, Boundary: n.Linear(at2, 16), Texture: n.Linear(at4, 16)}
+}
+
+// SetInput gives the network each pixel's lightness, two colour channels and gradient.
+// The last row and column repeat up to whole cells.
+func SetInput(input *neural.Tensor, lab *picture.Lab) {
+	padded := func(side int) int { return picture.Reduced(side, coarsestCell) * coarsestCell }
+	width, height := lab.Width, lab.Height
+	input.Resize(padded(width)/2, padded(height)/2, 16)
+	parallel.Ranges(padded(height), coarsestCell, func(top, bottom int) {
+		for y := top; y < bottom; y++ {
+			cells, row := input.Row(y/2), min(y, height-1)*width
+			above, below := max(0, row-width), min(row+width, (height-1)*width)
+			for x := range padded(width) {
+				column := min(x, width-1)
+				i := row + column
+				change := squaredDistance(lab, above+column, below+column) +
+					squaredDistance(lab, max(row, i-1), min(row+width-1, i+1))
+				dst := cells[x/2*16+4*Corner(x, y):][:4]
+				dst[0], dst[1], dst[2] = (lab.L[i]-50)/20, lab.A[i]/12, lab.B[i]/16
+				dst[3] = root(root(change))/2 - 1.2
+			}
+		}
+	})
+}
+
+func squaredDistance(lab *picture.Lab, i, j int) float32 {
+	l, a, b := lab.L[i]-lab.L[j], lab.A[i]-lab.A[j], lab.B[i]-lab.B[j]
+	return l*l + a*a + b*b
+}
+
+func root(x float32) float32 { return float32(math.Sqrt(float64(x))) }
+
+// Fill computes the maps' Strength and Textures, with values as working memory.
+func (m *Model) Fill(maps *cue.Maps, values neural.Values) {
+	SetInput(&values[neural.Input], maps.Lab)
+	m.Forward(values)
+	picture.Rows(maps.Width, maps.Height, func(top, bottom int) {
+		for y := top; y < bottom; y++ {
+			odds := values[m.Boundary].Row(y / 2)
+			for x := range maps.Width {
+				maps.Strength[y*maps.Width+x] = neural.Sigmoid(odds[x/2*16+Corner(x, y)])
+			}
+			for x := 0; x < maps.Width && y%cue.TextureCell == 0; x += cue.TextureCell {
+				copy(maps.Texture(x, y)[:], values[m.Texture].At(x/cue.TextureCell, y/cue.TextureCell))
+			}
+		}
+	})
+}

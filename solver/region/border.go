@@ -1,0 +1,88 @@
+package region
+
+import "segmentd/solver/cue"
+
+// Border is where regions A and B touch, with A < B.
+type Border struct {
+	A, B int32
+	Line
+}
+
+// Line holds integrals along a border, so that the line of a union is the sum of its parts' lines.
+type Line struct {
+	Length float32
+	// Strength is the integral of the boundary strength, and Contrast that of the step in Lab across the border.
+	Strength, Contrast float32
+	// Grades is the length in each range of strength: faint, weak, fair and strong.
+	Grades [4]float32
+	// Least and Most are the extremes of the strength.
+	Least, Most float32
+}
+
+// MeanStrength is the mean boundary strength, from 0 to 1.
+func (l *Line) MeanStrength() float32 { return l.Strength / l.Length }
+
+// Add makes l the line of both borders.
+func (l *Line) Add(o *Line) {
+	l.Length += o.Length
+	l.Strength += o.Strength
+	l.Contrast += o.Contrast
+	for i := range l.Grades {
+		l.Grades[i] += o.Grades[i]
+	}
+	l.Least, l.Most = min(l.Least, o.Least), max(l.Most, o.Most)
+}
+
+// addStep adds a stretch of border that runs between working pixels i and j.
+func (l *Line) addStep(cues *cue.Maps, i, j int, length float32) {
+	strength := (cues.Strength[i] + cues.Strength[j]) / 2
+	l.Length += length
+	l.Strength += length * strength
+	l.Contrast += length * cues.Contrast(i, j)
+	l.Grades[grade[int(strength*16)]] += length
+	l.Least, l.Most = min(l.Least, strength), max(l.Most, strength)
+}
+
+// grade is indexed by sixteenths of strength.
+var grade = [17]uint8{0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 3, 3, 3, 3, 3}
+
+func describeBorders(m *Map, cues *cue.Maps) []Border {
+	borders := make([]Border, 0, 3*m.Count)
+	// Each region's borders with higher ones form a list, the newest first. Links count from 1.
+	newest, older := make([]int32, m.Count), make([]int32, 0, 3*m.Count)
+	between := func(a, b int32) *Line {
+		for link := newest[a]; link > 0; link = older[link-1] {
+			if borders[link-1].B == b {
+				return &borders[link-1].Line
+			}
+		}
+		borders, older = append(borders, Border{a, b, Line{Least: 1}}), append(older, newest[a])
+		newest[a] = int32(len(borders))
+		return &borders[len(borders)-1].Line
+	}
+	factor := int32(cues.Factor)
+	// astride gives the two cells whose centres lie either side of the crack before a pixel.
+	astride := func(at int32, cells int) (before, after int) {
+		after = int((at + factor/2) / factor)
+		return max(0, after-1), min(after, cells-1)
+	}
+	for c := range m.contacts {
+		a, b := m.runs[c.a].Region, m.runs[c.b].Region
+		if a == b {
+			continue
+		}
+		line := between(min(a, b), max(a, b))
+		if !c.stacked {
+			left, right := astride(c.from, cues.Width)
+			row := int(c.y/factor) * cues.Width
+			line.addStep(cues, row+left, row+right, 1)
+			continue
+		}
+		above, below := astride(c.y, cues.Height)
+		for x := c.from; x < c.to; x += factor {
+			column := int(x / factor)
+			line.addStep(cues, above*cues.Width+column, below*cues.Width+column, float32(min(factor, c.to-x)))
+		}
+	}
+	return borders
+}

@@ -1,0 +1,165 @@
+package region
+
+import (
+	"segmentd/solver/cue"
+	"segmentd/solver/disjoint"
+	"segmentd/solver/picture"
+)
+
+const (
+	// SmallestBasin is the least area of a superpixel, in working pixels. Most are two or three times as large.
+	// pixelsPerBasin lowers that in a small picture, which then still has a few hundred superpixels.
+	pixelsPerBasin = 1000
+	// mostIslands bounds the regions that transparency can add.
+	mostIslands = 4096
+)
+
+var SmallestBasin = 32
+var ContrastWeight float32 = 0.02
+
+// Superpixels floods the picture's boundary strength at the working size, and moves the basins' borders
+// on to the full-size picture's edges. Regions are 4-connected, unless transparency cuts the picture
+// into more than a few thousand islands.
+func Superpixels(p *picture.Picture, cues *cue.Maps) *Map {
+	basins, count := flood(cues)
+	if cues.Factor > 1 {
+		return refine(p, cues, basins, count).connected(4 * cues.Factor * cues.Factor)
+	}
+	var w rowWriter
+	for y := range p.Height {
+		w.beginRow()
+		w.pixels(0, basins[y*p.Width:][:p.Width])
+	}
+	m := assemble(p.Width, p.Height, count, w)
+	if p.Hidden > 0 {
+		return m.connected(1)
+	}
+	return m
+}
+
+// flood is a watershed on the edges between pixels: from the lowest edge up, it joins two basins
+// unless both are large enough already. So a line one pixel wide can be a basin of its own.
+func flood(cues *cue.Maps) (basins []int32, count int) {
+	n := cues.Width * cues.Height
+	smallest := int32(min(SmallestBasin, (n-cues.Picture.Hidden)/pixelsPerBasin+1))
+	f := newFlooding(cues, smallest)
+	edges := edgesByHeight(cues)
+	for _, gate := range Gates {
+		edges = f.rise(edges, gate)
+	}
+	sets := f.sets
+	basins = make([]int32, n)
+	fill(basins, None)
+	speck := int32(None)
+	for i := range int32(n) {
+		if cues.Picture.Hidden > 0 && !cues.Picture.Visible(int(i)) {
+			continue
+		}
+		root := sets.Find(i)
+		if basins[root] == None {
+			// Only an island can be too small. Many of those share basins, which connected parts again if it can.
+			if sets.Size(root) < smallest && speck != None && i-speck < 1024 {
+				basins[root] = basins[speck]
+			} else {
+				basins[root] = int32(count)
+				count++
+				if sets.Size(root) < smallest {
+					speck = i
+				}
+			}
+		}
+		basins[i] = basins[root]
+	}
+	return basins, count
+}
+
+// Gates are the greatest distances between two basins' mean colours that each pass lets join.
+var Gates = []float32{12, 25, 50, 1000}
+
+type flooding struct {
+	sets disjoint.Sets
+	// means holds the mean colour of each root.
+	means           [][3]float32
+	width, smallest int32
+}
+
+func newFlooding(cues *cue.Maps, smallest int32) flooding {
+	f := flooding{disjoint.New(len(cues.Lab.L)), make([][3]float32, len(cues.Lab.L)), int32(cues.Width), smallest}
+	for i := range f.means {
+		f.means[i] = [3]float32{cues.Lab.L[i], cues.Lab.A[i], cues.Lab.B[i]}
+	}
+	return f
+}
+
+// rise makes one pass over the edges, and returns those that only the gate held back.
+func (f *flooding) rise(edges []int32, gate float32) []int32 {
+	held := edges[:0]
+	for _, edge := range edges {
+		a, b := f.sets.Find(edge>>1), f.sets.Find(edge>>1+1+edge&1*(f.width-1))
+		sizeA, sizeB := f.sets.Size(a), f.sets.Size(b)
+		if a == b || min(sizeA, sizeB) >= f.smallest {
+			continue
+		}
+		from, to := &f.means[a], &f.means[b]
+		dl, da, db := to[0]-from[0], to[1]-from[1], to[2]-from[2]
+		if dl*dl+da*da+db*db > gate*gate {
+			held = append(held, edge)
+			continue
+		}
+		share := float32(sizeB) / float32(sizeA+sizeB)
+		f.means[f.sets.Join(a, b)] = [3]float32{from[0] + share*dl, from[1] + share*da, from[2] + share*db}
+	}
+	return held
+}
+
+// An edge's height is the sum of its pixels' strengths and of these terms.
+const (
+	// gridWeight tilts flat ground towards the centres of a grid, so that it breaks into squares and not into rows.
+	gridWeight = 0.0015
+	gridSide   = 12
+
+	levels        = 1 << 13
+	levelsPerUnit = 1500
+	noEdge        = levels
+)
+
+// edgesByHeight sorts the edges between visible pixels. Edge 2i leads right from pixel i, and 2i+1 down.
+func edgesByHeight(cues *cue.Maps) []int32 {
+	width, height := cues.Width, cues.Height
+	heights := make([]uint16, 2*width*height)
+	level := func(i, j int, tilt float32) uint16 {
+		if cues.Picture.Hidden > 0 && (!cues.Picture.Visible(i) || !cues.Picture.Visible(j)) {
+			return noEdge
+		}
+		h := cues.Strength[i] + cues.Strength[j] + ContrastWeight*cues.Contrast(i, j) + gridWeight*tilt
+		return uint16(min(levels-1, int(h*levelsPerUnit)))
+	}
+	offCentre := func(at int) int { return max(at%gridSide-gridSide/2, gridSide/2-at%gridSide) }
+	picture.Rows(width, height, func(top, bottom int) {
+		for y := top; y < bottom; y++ {
+			for x := range width {
+				i, tilt := y*width+x, float32(offCentre(x)+offCentre(y))
+				heights[2*i], heights[2*i+1] = noEdge, noEdge
+				if x+1 < width {
+					heights[2*i] = level(i, i+1, tilt)
+				}
+				if y+1 < height {
+					heights[2*i+1] = level(i, i+width, tilt)
+				}
+			}
+		}
+	})
+	var start [levels + 2]int32
+	for _, h := range heights {
+		start[h+1]++
+	}
+	for h := range levels {
+		start[h+1] += start[h]
+	}
+	edges, count := make([]int32, len(heights)), start[noEdge]
+	for edge, h := range heights {
+		edges[start[h]] = int32(edge)
+		start[h]++
+	}
+	return edges[:count]
+}
