@@ -14,15 +14,8 @@ from threadpoolctl import threadpool_info
 
 from .tasks import PEERS, Task
 
-versions = [
-    f"{module.__name__} {module.__version__}"
-    for module in (scipy, sksparse, sklearn, pyamg, skimage, cv2)
-]
-versions += [
-    f"OpenBLAS kernel {pool['architecture']}"
-    for pool in threadpool_info()
-    if "architecture" in pool
-]
+versions = [f"{module.__name__} {module.__version__}" for module in (scipy, sksparse, sklearn, pyamg, skimage, cv2)]
+versions += [f"OpenBLAS kernel {pool['architecture']}" for pool in threadpool_info() if "architecture" in pool]
 print(json.dumps(versions), flush=True)
 for line in sys.stdin:
     task = Task(**json.loads(line))

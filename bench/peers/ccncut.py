@@ -30,9 +30,7 @@ def j1(graph: Graph, y: Floats) -> float:
 def normalized_j1(graph: Graph, y: Floats) -> float:
     """J1 of the nearest centred, D-orthonormal embedding."""
     root = np.sqrt(graph.degrees)[:, None]
-    return j1(
-        graph, polar(root * (y - np.average(y, axis=0, weights=graph.degrees))) / root
-    )
+    return j1(graph, polar(root * (y - np.average(y, axis=0, weights=graph.degrees))) / root)
 
 
 class SplitBregman:
@@ -42,9 +40,7 @@ class SplitBregman:
         self.m = sparse.csr_array(sparse.diags_array(graph.weights) @ graph.incidence)
         self.mt = sparse.csr_array(PENALTY * self.m.T)
         self.pull = r * np.sqrt(graph.degrees)[:, None]
-        self.factor = factorize(
-            sparse.csc_array(self.mt @ self.m + sparse.diags_array(r * graph.degrees))
-        )
+        self.factor = factorize(sparse.csc_array(self.mt @ self.m + sparse.diags_array(r * graph.degrees)))
 
     def run(self, y: Floats, target: Floats, steps: int) -> Floats:
         anchor = self.pull * target
@@ -89,9 +85,7 @@ def irrq(graph: Graph, k: int) -> tuple[Floats, Floats]:
         gaps = np.linalg.norm(graph.incidence @ y, axis=1)
         epsilon = min(epsilon, -np.partition(-w * gaps, kappa)[kappa] / graph.nodes)
         epsilon = max(epsilon, EPSILON_FLOOR / np.sqrt(graph.degrees.sum()))
-        _, y = solver.smallest(
-            graph.laplacian(w / np.sqrt(w * gaps**2 + epsilon**2)), k
-        )
+        _, y = solver.smallest(graph.laplacian(w / np.sqrt(w * gaps**2 + epsilon**2)), k)
         last, cost = cost, j1(graph, y)
         if abs(last - cost) <= STALL * cost:
             break

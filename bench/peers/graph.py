@@ -27,24 +27,18 @@ class Graph:
         """One row per edge: its product with Y is the difference across each edge."""
         edges = np.arange(len(self.weights), dtype=np.int32)
         places = (np.tile(edges, 2), np.concatenate([self.first, self.second]))
-        return sparse.csr_array(
-            (np.repeat([1.0, -1.0], len(edges)), places), shape=(len(edges), self.nodes)
-        )
+        return sparse.csr_array((np.repeat([1.0, -1.0], len(edges)), places), shape=(len(edges), self.nodes))
 
     @cached_property
     def degrees(self) -> Floats:
         return np.asarray(abs(self.incidence).T @ self.weights)
 
     def adjacency(self) -> sparse.csr_array:
-        upper = sparse.csr_array(
-            (self.weights, (self.first, self.second)), shape=(self.nodes, self.nodes)
-        )
+        upper = sparse.csr_array((self.weights, (self.first, self.second)), shape=(self.nodes, self.nodes))
         return upper + upper.T
 
     def laplacian(self, weights: Floats) -> sparse.csc_array:
-        return sparse.csc_array(
-            self.incidence.T @ sparse.diags_array(weights) @ self.incidence
-        )
+        return sparse.csc_array(self.incidence.T @ sparse.diags_array(weights) @ self.incidence)
 
 
 def intensity_graph(rgb: Bytes) -> Graph:
@@ -54,6 +48,4 @@ def intensity_graph(rgb: Bytes) -> Graph:
     first = np.concatenate([node[:, :-1].ravel(), node[:-1].ravel()])
     second = np.concatenate([node[:, 1:].ravel(), node[1:].ravel()])
     change = ((lab[first] - lab[second]) ** 2).sum(axis=1)
-    return Graph(
-        len(lab), first, second, np.exp(-change / (2 * change.mean() or 1.0)) + 1e-4
-    )
+    return Graph(len(lab), first, second, np.exp(-change / (2 * change.mean() or 1.0)) + 1e-4)

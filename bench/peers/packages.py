@@ -36,9 +36,7 @@ class RandomWalker:
 
     def __call__(self, mode: str) -> Indices:
         labels = np.asarray(
-            segmentation.random_walker(
-                self.rgb, self.marks, mode=mode, channel_axis=-1
-            ),
+            segmentation.random_walker(self.rgb, self.marks, mode=mode, channel_axis=-1),
             np.int32,
         )
         if self.exact is None:
@@ -57,13 +55,9 @@ def slic_ncut(rgb: Bytes) -> Indices:
 
 def watershed(rgb: Bytes, marks: Indices) -> Indices:
     # OpenCV leaves the frame and the ridges unlabelled: pad the first away, and give the second to a neighbour.
-    padded = cv2.watershed(
-        np.pad(rgb, ((1, 1), (1, 1), (0, 0)), mode="edge"), np.pad(marks, 1)
-    )
+    padded = cv2.watershed(np.pad(rgb, ((1, 1), (1, 1), (0, 0)), mode="edge"), np.pad(marks, 1))
     labels = np.maximum(padded[1:-1, 1:-1], 0).astype(np.uint16)
-    return np.where(
-        labels > 0, labels, cv2.dilate(labels, np.ones((3, 3), np.uint8))
-    ).astype(np.int32)
+    return np.where(labels > 0, labels, cv2.dilate(labels, np.ones((3, 3), np.uint8))).astype(np.int32)
 
 
 def grabcut(rgb: Bytes, marks: Indices | None, box: list[int] | None) -> Indices:
@@ -82,6 +76,4 @@ def grabcut(rgb: Bytes, marks: Indices | None, box: list[int] | None) -> Indices
         GRABCUT_STEPS,
         mode,
     )
-    return np.where(
-        np.isin(mask, [cv2.GC_FGD, cv2.GC_PR_FGD]), OBJECT, BACKGROUND
-    ).astype(np.int32)
+    return np.where(np.isin(mask, [cv2.GC_FGD, cv2.GC_PR_FGD]), OBJECT, BACKGROUND).astype(np.int32)

@@ -30,9 +30,7 @@ class Task:
 
     def finish(self, seconds: float, labels: Indices, mode: str = "") -> "Answer":
         if self.labels:
-            Image.fromarray(labels.astype(np.uint16)).save(
-                self.labels, compress_level=1
-            )
+            Image.fromarray(labels.astype(np.uint16)).save(self.labels, compress_level=1)
         return Answer(seconds, mode)
 
 
@@ -54,15 +52,11 @@ def arpack(task: Task) -> Answer:
 
 def sklearn(task: Task) -> Answer:
     adjacency = intensity_graph(task.rgb()).adjacency()
-    seconds, _, mode = fastest(
-        ["amg", "arpack"], lambda solver: packages.spectral(adjacency, task.k, solver)
-    )
+    seconds, _, mode = fastest(["amg", "arpack"], lambda solver: packages.spectral(adjacency, task.k, solver))
     return Answer(seconds, mode)
 
 
-def flat_embedding(
-    task: Task, method: Callable[[Graph, int], tuple[Floats, Floats]]
-) -> Answer:
+def flat_embedding(task: Task, method: Callable[[Graph, int], tuple[Floats, Floats]]) -> Answer:
     graph = intensity_graph(task.rgb())
     _ = graph.degrees
     seconds, (start, y) = timed(lambda: method(graph, task.k))

@@ -26,9 +26,7 @@ def fastest[T](modes: Iterable[str], work: Callable[[str], T]) -> tuple[float, T
     finished: list[tuple[float, T, str]] = []
     for mode in modes:
         try:
-            signal.setitimer(
-                signal.ITIMER_REAL, min((run[0] for run in finished), default=0)
-            )
+            signal.setitimer(signal.ITIMER_REAL, min((run[0] for run in finished), default=0))
             try:
                 finished.append((*timed(lambda: work(mode)), mode))  # noqa: B023
             finally:
