@@ -1,4 +1,4 @@
-// Package libavif decodes AVIF with libavif and dav1d, compiled to WebAssembly and run in a sandbox.
+// Package libavif decodes AVIF with libavif and libaom, compiled to WebAssembly and run in a sandbox.
 //
 // The module is the one that github.com/gen2brain/avif ships, under the licences beside it. That
 // package is not imported because, without a build tag, it loads the system's libavif at start-up.
@@ -25,7 +25,7 @@ import (
 //go:embed decode.wasm.gz
 var compressedModule []byte
 
-// BytesPerPixel bounds the sandbox's memory: 16-bit YUVA planes, dav1d's work space and two RGBA64 pictures.
+// BytesPerPixel bounds the sandbox's memory: 16-bit YUVA planes, libaom's work space and two RGBA64 pictures.
 const BytesPerPixel = 40
 
 var wasm = sync.OnceValues(func() ([]byte, error) {

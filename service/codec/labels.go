@@ -1,0 +1,142 @@
+package codec
+
+import (
+	"encoding/binary"
+	"image"
+	"image/color"
+	"math"
+
+	"segmentd/service/codec/brush"
+	"segmentd/solver/picture"
+)
+
+// openLabels decodes a label map, which must be lossless and have the picture's size.
+func openLabels(data []byte, width, height int) (*file, image.Image, error) {
+	f, err := open(data, Limits{MaxPixels: math.MaxInt64})
+	if err != nil {
+		return nil, nil, err
+	}
+	if f.lossy {
+		return nil, nil, refuse(Unsupported, "a lossy %s file does not keep labels exact; save it from its source as PNG", f.format)
+	}
+	if info := f.info(); info.Width != width || info.Height != height {
+		hint := "they must be the same"
+		if info.Width == height && info.Height == width {
+			hint = "draw on the picture as it is displayed, after its EXIF orientation"
+		}
+		return nil, nil, refuse(Mismatch, "its size is %dx%d and the picture's is %dx%d; %s", info.Width, info.Height, width, height, hint)
+	}
+	img, err := f.pixels()
+	return f, img, err
+}
+
+// valuesOf gives each pixel's grey value or palette index. It is nil for a colour picture.
+func valuesOf(img image.Image, grey bool) *picture.Labels {
+	var pix []uint8
+	step, deep := 1, false
+	switch m := img.(type) {
+	case *image.Paletted:
+		pix = m.Pix
+	case *image.Gray:
+		pix = m.Pix
+	case *image.Gray16:
+		pix, step, deep = m.Pix, 2, true
+	case *image.RGBA, *image.NRGBA:
+		pix, step = samplesOf(img), 4
+	case *image.RGBA64, *image.NRGBA64:
+		pix, step, deep = samplesOf(img), 8, true
+	}
+	if pix == nil || step > 2 && !grey {
+		return nil
+	}
+	values := picture.NewLabels(img.Bounds().Dx(), img.Bounds().Dy())
+	for i := range values.Pix {
+		if deep {
+			values.Pix[i] = binary.BigEndian.Uint16(pix[step*i:])
+		} else {
+			values.Pix[i] = uint16(pix[step*i])
+		}
+	}
+	return values
+}
+
+func clearHidden(values *picture.Labels, colours *picture.Picture) {
+	if colours.Hidden == 0 {
+		return
+	}
+	for i := range values.Pix {
+		if !colours.Visible(i) {
+			values.Pix[i] = 0
+		}
+	}
+}
+
+// DecodeLabels reads a labels.png back. It trusts the file's size.
+func DecodeLabels(data []byte) (*picture.Labels, error) {
+	f, err := open(data, Limits{MaxPixels: math.MaxInt32})
+	if err != nil {
+		return nil, inPart("labels", err)
+	}
+	img, err := f.pixels()
+	if err != nil {
+		return nil, inPart("labels", err)
+	}
+	labels := valuesOf(img, f.grey)
+	if labels == nil {
+		return nil, &Error{Malformed, "labels", "the file is neither grey nor palette"}
+	}
+	return labels, nil
+}
+
+// DecodeTruth reads a label map for a picture of the given size. A grey value or palette index is the
+// label, and in a colour file each colour is one. Zero, black and transparent are not scored.
+func DecodeTruth(data []byte, width, height int) (*picture.Labels, error) {
+	f, img, err := openLabels(data, width, height)
+	if err != nil {
+		return nil, inPart("truth", err)
+	}
+	colours := picture.From(img)
+	labels := valuesOf(img, f.grey || isGrey(colours))
+	if labels == nil {
+		if labels = numberColours(colours); labels == nil {
+			return nil, &Error{Malformed, "truth", "its colours blend as in a photo or a smoothed drawing; " +
+				"give each segment one flat colour, and resize by nearest neighbour only"}
+		}
+	}
+	clearHidden(labels, colours)
+	return f.orientation.uprightLabels(labels), nil
+}
+
+func isGrey(p *picture.Picture) bool {
+	for i := 0; i < len(p.Pix); i += 4 {
+		if p.Pix[i] != p.Pix[i+1] || p.Pix[i] != p.Pix[i+2] {
+			return false
+		}
+	}
+	return true
+}
+
+// numberColours labels the colours in the order in which they appear. It is nil if they are no labels.
+func numberColours(p *picture.Picture) *picture.Labels {
+	sheet, err := brush.Survey(p, nil)
+	if err != nil || sheet.Soft {
+		return nil
+	}
+	labels, labelOf := picture.NewLabels(p.Width, p.Height), map[color.RGBA]uint16{{}: 0}
+	for i := range labels.Pix {
+		c := sheet.At(i)
+		if i > 0 && c == sheet.At(i-1) {
+			labels.Pix[i] = labels.Pix[i-1]
+			continue
+		}
+		key := color.RGBA{R: c[0], G: c[1], B: c[2]}
+		if _, known := labelOf[key]; !known {
+			if len(labelOf) > math.MaxUint16 {
+				return nil
+			}
+			labelOf[key] = uint16(len(labelOf))
+		}
+		labels.Pix[i] = labelOf[key]
+	}
+	return labels
+}

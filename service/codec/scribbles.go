@@ -1,0 +1,115 @@
+package codec
+
+import (
+	"fmt"
+	"image"
+	"slices"
+
+	"segmentd/service/codec/brush"
+	"segmentd/solver/constraint"
+	"segmentd/solver/picture"
+)
+
+// The ways to read scribbles.
+const (
+	// ByValue takes each grey value or palette index as the label.
+	ByValue = "values"
+	// ByColor gives each brush colour a label, from 1.
+	ByColor = "colors"
+)
+
+// Brushes tells the user how their scribbles were read.
+type Brushes struct {
+	// Reading is ByValue or ByColor.
+	Reading string `json:"reading"`
+	// Ground is the colour that was left unmarked, or "transparent". Only ByColor has it.
+	Ground string  `json:"ground,omitempty"`
+	Labels []Brush `json:"labels"`
+}
+
+// Brush is one label of the scribbles, and the colour that became it.
+type Brush struct {
+	Label  int    `json:"label"`
+	Color  string `json:"color"`
+	Pixels int    `json:"pixels"`
+}
+
+// DecodeScribbles reads the marks on a picture of the given size.
+func DecodeScribbles(data []byte, width, height int) (*picture.Labels, *Brushes, error) {
+	f, img, err := openLabels(data, width, height)
+	if err != nil {
+		return nil, nil, inPart("scribbles", err)
+	}
+	labels, brushes, err := readScribbles(img, f.grey)
+	if err != nil {
+		return nil, nil, &Error{Malformed, "scribbles", fmt.Sprintf("it has more than %d brush colours, as a photo does; "+
+			"save the strokes alone, on a transparent, black or white ground", constraint.MaxGroups)}
+	}
+	return f.orientation.uprightLabels(labels), brushes, nil
+}
+
+func readScribbles(img image.Image, grey bool) (*picture.Labels, *Brushes, error) {
+	colours := picture.From(img)
+	if values := valuesOf(img, grey); values != nil {
+		if _, indexed := img.(*image.Paletted); !indexed {
+			clearHidden(values, colours)
+		}
+		if valuesAreLabels(values, colours) {
+			clearHidden(values, colours)
+			return values, &Brushes{Reading: ByValue, Labels: tally(values, func(_ uint16, i int) brush.Colour {
+				return brush.Colour(colours.Pix[4*i:])
+			})}, nil
+		}
+	}
+	if narrowed, note := narrow(img); note != "" {
+		colours = picture.From(narrowed)
+	}
+	sheet, err := brush.Survey(colours, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	labels, paints, err := sheet.Read()
+	if err != nil {
+		return nil, nil, err
+	}
+	ground := "transparent"
+	if sheet.Ground[3] != 0 {
+		ground = hex(sheet.Ground)
+	}
+	return labels, &Brushes{ByColor, ground, tally(labels, func(label uint16, _ int) brush.Colour { return paints[label-1] })}, nil
+}
+
+// valuesAreLabels holds where the edges are hard, and 0 is the ground or there is none.
+func valuesAreLabels(values *picture.Labels, colours *picture.Picture) bool {
+	var zero *brush.Colour
+	if i := slices.Index(values.Pix, 0); i >= 0 {
+		zero = new(brush.Colour(colours.Pix[4*i:]))
+	}
+	sheet, err := brush.Survey(colours, zero)
+	if err != nil || sheet.Soft {
+		return false
+	}
+	for i, value := range values.Pix {
+		if value == 0 && colours.Visible(i) && sheet.At(i) != sheet.Ground {
+			return false // The value 0 is a brush.
+		}
+	}
+	return zero != nil || sheet.Covered
+}
+
+// tally counts each label's pixels, and asks for its colour at the first of them.
+func tally(labels *picture.Labels, colourOf func(label uint16, pixel int) brush.Colour) []Brush {
+	all := make([]Brush, int(slices.Max(labels.Pix))+1)
+	for i, label := range labels.Pix {
+		if label == 0 {
+			continue
+		}
+		b := &all[label]
+		if b.Pixels++; b.Pixels == 1 {
+			b.Label, b.Color = int(label), hex(colourOf(label, i))
+		}
+	}
+	return slices.DeleteFunc(all, func(b Brush) bool { return b.Pixels == 0 })
+}
+
+func hex(c brush.Colour) string { return fmt.Sprintf("#%02x%02x%02x", c[0], c[1], c[2]) }
