@@ -24,7 +24,7 @@ type scene struct {
 	embeddings []*embedding.Rows
 	// overlaps lists how much of each region lies in each segment. Segments are numbered across all truths.
 	overlaps []overlap
-	segments int
+	segments, truths int
 }
 
 type overlap struct {
@@ -88,6 +88,7 @@ func (s *scene) addTruth(truth []uint16, pixelShare float32) {
 		}
 	}
 	s.segments += labels
+	s.truths++
 }
 
 // overlapsOf gives each cluster's overlap with each segment.

@@ -57,8 +57,13 @@ func (m *Maps) Texture(x, y int) *Texture {
 
 // Contrast is the distance in Lab between working pixels i and j.
 func (m *Maps) Contrast(i, j int) float32 {
-	l, a, b := m.Lab.L[i]-m.Lab.L[j], m.Lab.A[i]-m.Lab.A[j], m.Lab.B[i]-m.Lab.B[j]
-	return float32(math.Sqrt(float64(l*l + a*a + b*b)))
+	return float32(math.Sqrt(float64(SquaredContrast(m.Lab, i, j))))
+}
+
+// SquaredContrast is the squared distance between pixels i and j.
+func SquaredContrast(lab *picture.Lab, i, j int) float32 {
+	l, a, b := lab.L[i]-lab.L[j], lab.A[i]-lab.A[j], lab.B[i]-lab.B[j]
+	return l*l + a*a + b*b
 }
 
 // Bytes is the memory that the maps hold.

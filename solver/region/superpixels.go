@@ -15,7 +15,7 @@ const (
 )
 
 var SmallestBasin = 32
-var ContrastWeight float32 = 0.02
+var ContrastWeight float32 = 0.01
 
 // Superpixels floods the picture's boundary strength at the working size, and moves the basins' borders
 // on to the full-size picture's edges. Regions are 4-connected, unless transparency cuts the picture
@@ -38,16 +38,17 @@ func Superpixels(p *picture.Picture, cues *cue.Maps) *Map {
 }
 
 // flood is a watershed on the edges between pixels: from the lowest edge up, it joins two basins
-// unless both are large enough already. So a line one pixel wide can be a basin of its own.
+// unless both are large enough already.
 func flood(cues *cue.Maps) (basins []int32, count int) {
 	n := cues.Width * cues.Height
 	smallest := int32(min(SmallestBasin, (n-cues.Picture.Hidden)/pixelsPerBasin+1))
-	f := newFlooding(cues, smallest)
-	edges := edgesByHeight(cues)
-	for _, gate := range Gates {
-		edges = f.rise(edges, gate)
+	sets := disjoint.New(n)
+	for _, edge := range edgesByHeight(cues) {
+		a, b := sets.Find(edge>>1), sets.Find(edge>>1+1+edge&1*int32(cues.Width-1))
+		if a != b && min(sets.Size(a), sets.Size(b)) < smallest {
+			sets.Join(a, b)
+		}
 	}
-	sets := f.sets
 	basins = make([]int32, n)
 	fill(basins, None)
 	speck := int32(None)
@@ -73,45 +74,6 @@ func flood(cues *cue.Maps) (basins []int32, count int) {
 	return basins, count
 }
 
-// Gates are the greatest distances between two basins' mean colours that each pass lets join.
-var Gates = []float32{12, 25, 50, 1000}
-
-type flooding struct {
-	sets disjoint.Sets
-	// means holds the mean colour of each root.
-	means           [][3]float32
-	width, smallest int32
-}
-
-func newFlooding(cues *cue.Maps, smallest int32) flooding {
-	f := flooding{disjoint.New(len(cues.Lab.L)), make([][3]float32, len(cues.Lab.L)), int32(cues.Width), smallest}
-	for i := range f.means {
-		f.means[i] = [3]float32{cues.Lab.L[i], cues.Lab.A[i], cues.Lab.B[i]}
-	}
-	return f
-}
-
-// rise makes one pass over the edges, and returns those that only the gate held back.
-func (f *flooding) rise(edges []int32, gate float32) []int32 {
-	held := edges[:0]
-	for _, edge := range edges {
-		a, b := f.sets.Find(edge>>1), f.sets.Find(edge>>1+1+edge&1*(f.width-1))
-		sizeA, sizeB := f.sets.Size(a), f.sets.Size(b)
-		if a == b || min(sizeA, sizeB) >= f.smallest {
-			continue
-		}
-		from, to := &f.means[a], &f.means[b]
-		dl, da, db := to[0]-from[0], to[1]-from[1], to[2]-from[2]
-		if dl*dl+da*da+db*db > gate*gate {
-			held = append(held, edge)
-			continue
-		}
-		share := float32(sizeB) / float32(sizeA+sizeB)
-		f.means[f.sets.Join(a, b)] = [3]float32{from[0] + share*dl, from[1] + share*da, from[2] + share*db}
-	}
-	return held
-}
-
 // An edge's height is the sum of its pixels' strengths and of these terms.
 const (
 	// gridWeight tilts flat ground towards the centres of a grid, so that it breaks into squares and not into rows.
@@ -127,9 +89,13 @@ const (
 func edgesByHeight(cues *cue.Maps) []int32 {
 	width, height := cues.Width, cues.Height
 	heights := make([]uint16, 2*width*height)
+	thin := thinLines(cues)
 	level := func(i, j int, tilt float32) uint16 {
 		if cues.Picture.Hidden > 0 && (!cues.Picture.Visible(i) || !cues.Picture.Visible(j)) {
 			return noEdge
+		}
+		if thin[i] && thin[j] {
+			return 0
 		}
 		h := cues.Strength[i] + cues.Strength[j] + ContrastWeight*cues.Contrast(i, j) + gridWeight*tilt
 		return uint16(min(levels-1, int(h*levelsPerUnit)))

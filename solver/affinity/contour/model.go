@@ -57,19 +57,14 @@ func SetInput(input *neural.Tensor, lab *picture.Lab) {
 			for x := range padded(width) {
 				column := min(x, width-1)
 				i := row + column
-				change := squaredDistance(lab, above+column, below+column) +
-					squaredDistance(lab, max(row, i-1), min(row+width-1, i+1))
+				change := cue.SquaredContrast(lab, above+column, below+column) +
+					cue.SquaredContrast(lab, max(row, i-1), min(row+width-1, i+1))
 				dst := cells[x/2*16+4*Corner(x, y):][:4]
 				dst[0], dst[1], dst[2] = (lab.L[i]-50)/20, lab.A[i]/12, lab.B[i]/16
 				dst[3] = root(root(change))/2 - 1.2
 			}
 		}
 	})
-}
-
-func squaredDistance(lab *picture.Lab, i, j int) float32 {
-	l, a, b := lab.L[i]-lab.L[j], lab.A[i]-lab.A[j], lab.B[i]-lab.B[j]
-	return l*l + a*a + b*b
 }
 
 func root(x float32) float32 { return float32(math.Sqrt(float64(x))) }

@@ -25,7 +25,7 @@ type Model struct {
 // NewModel returns the network without weights, which leaves the guess as it is.
 func NewModel() *Model {
 	n := neural.New(Features)
-	return &Model{Network: n, Correction: n.Linear(n.Rectified(n.Rectified(neural.Input, 1, 48), 1, 32), 16), SizePower: 0.4}
+	return &Model{Network: n, Correction: n.Linear(n.Rectified(n.Rectified(neural.Input, 1, 48), 1, 32), 16), SizePower: 0.15}
 }
 
 // weights are written by cmd/fit.
