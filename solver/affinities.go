@@ -2,29 +2,87 @@ package solver
 
 import (
 	"context"
+	"math"
+	"strconv"
 
+	"segmentd/solver/affinity/contour"
+	"segmentd/solver/affinity/gpb"
 	"segmentd/solver/affinity/intensity"
 	"segmentd/solver/graph"
 	"segmentd/solver/picture"
+	"segmentd/solver/region"
 )
 
 // affinity is a value of Options.Affinity.
 type affinity struct {
-	// pixels weights the graph of the visible pixels of a picture that is already downsampled.
-	pixels func(*job, context.Context, *picture.Picture) (*graph.Graph, error)
+	// pixels joins the visible pixels of the picture, which is already downsampled.
+	pixels  func(*job, context.Context, *picture.Picture) (*graph.Graph, error)
+	regions func(*job, context.Context, regionNodes) (*graph.Graph, error)
 }
 
 var affinities = map[string]affinity{
-	"intensity": {pixels: (*job).intensityOnPixels},
-	"contour":   {pixels: (*job).intensityOnPixels},
-	"gpb":       {pixels: (*job).intensityOnPixels},
+	"contour":   {pixels: (*job).contourOnPixels, regions: (*job).contourOnRegions},
+	"intensity": {pixels: (*job).intensityOnPixels, regions: (*job).intensityOnRegions},
+	"gpb":       {pixels: (*job).gpbOnPixels, regions: (*job).gpbOnRegions},
+}
+
+func (j *job) contourOnPixels(ctx context.Context, small *picture.Picture) (*graph.Graph, error) {
+	cues, err := j.source.cues(ctx, 1)
+	if err != nil {
+		return nil, err
+	}
+	return contour.PixelGraph(cues, small, j.options.Downsample), nil
+}
+
+func (j *job) contourOnRegions(_ context.Context, n regionNodes) (*graph.Graph, error) {
+	j.regions = n.described
+	return contour.RegionGraph(n.described), nil
 }
 
 func (j *job) intensityScale() intensity.Scale {
 	return intensity.Scale{Sigma: j.options.Sigma, OfMean: methods[j.options.Method].sigma}
 }
 
-func (j *job) intensityOnPixels(_ context.Context, pic *picture.Picture) (g *graph.Graph, _ error) {
-	g, j.options.Sigma = intensity.Pixels(pic, j.intensityScale())
+func (j *job) intensityOnPixels(_ context.Context, small *picture.Picture) (g *graph.Graph, _ error) {
+	g, j.options.Sigma = intensity.Pixels(small, j.intensityScale())
 	return g, nil
+}
+
+func (j *job) intensityOnRegions(_ context.Context, n regionNodes) (g *graph.Graph, _ error) {
+	borders := make([]intensity.Border, len(n.described.Borders))
+	for e, b := range n.described.Borders {
+		borders[e] = intensity.Border{A: b.A, B: b.B, Length: b.Length}
+	}
+	g, j.options.Sigma = intensity.Regions(n.colours(), borders, j.intensityScale())
+	return g, nil
+}
+
+// boundaries returns gPb on small, which is the picture reduced by factor.
+func (p *Prepared) boundaries(ctx context.Context, small *picture.Picture, factor int) (*gpb.Boundaries, error) {
+	return remember(p, "gpb", strconv.Itoa(factor), func() (*gpb.Boundaries, error) { return gpb.Detect(ctx, small) })
+}
+
+func (j *job) gpbOnPixels(ctx context.Context, small *picture.Picture) (*graph.Graph, error) {
+	boundaries, err := j.source.boundaries(ctx, small, j.options.Downsample)
+	if err != nil {
+		return nil, err
+	}
+	return boundaries.Graph(ctx, j.options.Radius, j.options.Rho)
+}
+
+// gpbOnRegions takes the border itself for the contour that intervenes between two regions.
+func (j *job) gpbOnRegions(ctx context.Context, n regionNodes) (*graph.Graph, error) {
+	const floor = 1e-6
+	boundaries, err := j.source.boundaries(ctx, n.cues.Picture, n.cues.Factor)
+	if err != nil {
+		return nil, err
+	}
+	cues := *n.cues
+	cues.Strength = boundaries.Strength
+	var edges []graph.Edge
+	for _, b := range region.Describe(n.Map, &cues).Borders {
+		weight := b.Length * float32(math.Exp(-float64(b.MeanStrength())/j.options.Rho)+floor)
+		edges = append(edges, graph.Edge{A: b.A, B: b.B, Weight: weight})
+	}
+	return graph.FromEdges(n.Count, edges), nil
 }

@@ -8,6 +8,9 @@ import (
 	"segmentd/solver/picture"
 )
 
+// The CCNCut that scores best on BSDS500 train.
+const defaultMethod, defaultInit = "ccncut-soc", "le"
+
 // Check refuses whatever can be known to fail from a picture's size, and otherwise returns the options
 // with their defaults filled in. K and Sigma stay automatic where they depend on the pixels.
 // Any error is an *InputError.
@@ -33,21 +36,21 @@ func resolve(width, height int, o Options) (Options, *constraint.Marks, error) {
 	if err := o.resolveK(marks, width*height); err != nil {
 		return o, nil, err
 	}
-	o.choose(!marks.Empty())
+	o.choose(!marks.Empty(), defaultInit)
 	return o, marks, nil
 }
 
 // choose settles the automatic choices.
-func (o *Options) choose(constrained bool) {
+func (o *Options) choose(constrained bool, init string) {
 	if constrained {
 		o.Method = cmp.Or(o.Method, "fastge")
 	}
-	o.Method = cmp.Or(o.Method, "ccncut-soc")
+	o.Method = cmp.Or(o.Method, defaultMethod)
 	if o.Graph == "pixels" {
 		o.Rounding = cmp.Or(o.Rounding, "kmeans")
 	}
 	o.Rounding = cmp.Or(o.Rounding, "merge")
-	o.Init = cmp.Or(o.Init, "le")
+	o.Init = cmp.Or(o.Init, init)
 	o.dropUnused()
 }
 

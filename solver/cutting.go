@@ -2,9 +2,12 @@ package solver
 
 import (
 	"context"
+	"slices"
 
 	"segmentd/solver/embedding"
 	"segmentd/solver/graph"
+	"segmentd/solver/region"
+	"segmentd/solver/rounding/merge"
 )
 
 // cutting is the half of the work that knows nothing of pictures: from a graph to its parts.
@@ -14,23 +17,31 @@ type cutting struct {
 	links   graph.Links
 	// areas holds each node's size, or is nil where all are equal.
 	areas []float32
+	// regions describes the nodes to the fitted model of merging, where the affinity is contour.
+	regions *region.Graph
+	// speck is the fewest nodes that count as a region round a mark.
+	speck int
 	ties  []graph.Edge
 	start *embedding.Rows
 
 	embedded embedding.Result
 	// part puts each node in one of options.K parts.
 	part []int32
+	// tree is nil unless the rounding makes a hierarchy.
+	tree *merge.Tree
 }
 
 func (c *cutting) embed(ctx context.Context) (err error) {
 	c.embedded, err = methods[c.options.Method].embed(ctx, c.options, embedding.Problem{
-		Graph: c.graph, K: int(c.options.K), Links: c.links, Ties: c.ties, Start: c.start, Seed: c.options.Seed,
+		Graph: c.graph, K: roundings[c.options.Rounding].size(c), Links: c.links, Ties: c.ties, Start: c.start, Seed: c.options.Seed,
 		Progress: func(fraction float64) { c.options.report(StageEmbedding, fraction) },
 	})
 	return err
 }
 
-func (c *cutting) round(ctx context.Context) error { return roundings[c.options.Rounding](c, ctx) }
+func (c *cutting) round(ctx context.Context) error {
+	return roundings[c.options.Rounding].round(c, ctx)
+}
 
 func (c *cutting) account() Solve {
 	e := c.embedded
@@ -50,6 +61,9 @@ func room(nodes int, links graph.Links) int {
 	if links.Empty() {
 		return nodes
 	}
+	links.Groups = slices.DeleteFunc(slices.Clone(links.Groups), isEmpty)
 	_, sets := links.Sets(nodes)
 	return sets
 }
+
+func isEmpty(group []int32) bool { return len(group) == 0 }

@@ -9,6 +9,7 @@ import (
 
 	"segmentd/solver/constraint"
 	"segmentd/solver/picture"
+	"segmentd/solver/rounding/merge"
 )
 
 // Hierarchy is a result's segments at every k within its Levels. Each level keeps the job's constraints.
@@ -28,6 +29,28 @@ type storedTree struct {
 }
 
 const hierarchyVersion = 1
+
+func newHierarchy(tree *merge.Tree, n nodes, marks *constraint.Marks, groups [][]int32) *Hierarchy {
+	t := storedTree{Width: marks.Width, Height: marks.Height, Finest: tree.Max}
+	leafOf := make([]uint16, len(tree.Leaf))
+	for node, leaf := range tree.Leaf {
+		leafOf[node] = uint16(leaf + 1)
+	}
+	for _, join := range tree.Joins {
+		t.Joins = append(t.Joins, [2]uint16{uint16(join[0] + 1), uint16(join[1] + 1)})
+	}
+	for group, label := range marks.Labels {
+		t.Pinned = append(t.Pinned, [2]uint16{leafOf[groups[group][0]], label})
+	}
+	for rest := n.Paint(leafOf); len(rest) > 0; {
+		length := 1
+		for length < len(rest) && rest[length] == rest[0] {
+			length++
+		}
+		t.Lengths, t.Leaves, rest = append(t.Lengths, int32(length)), append(t.Leaves, rest[0]), rest[length:]
+	}
+	return &Hierarchy{t}
+}
 
 // Levels is the range of k that Cut takes.
 func (h *Hierarchy) Levels() Levels {

@@ -37,7 +37,7 @@ type nodes interface {
 // graphs holds the values of Options.Graph. Each sets the job's nodes and graph.
 var graphs = map[string]func(*job, context.Context) error{
 	"pixels":  (*job).pixelGraph,
-	"regions": (*job).pixelGraph,
+	"regions": (*job).regionGraph,
 }
 
 func newJob(p *Prepared, sent Options) (*job, error) {
@@ -57,31 +57,23 @@ func newJob(p *Prepared, sent Options) (*job, error) {
 			return nil, err
 		}
 	}
-	return &job{cutting: cutting{options: o}, source: p, marks: marks}, nil
+	if len(marks.Labels) == 1 && o.K > 1 {
+		err = marks.AddRest()
+	}
+	return &job{cutting: cutting{options: o}, source: p, marks: marks}, err
 }
 
-func (j *job) seedGroups(context.Context) error {
-	if j.options.K == 0 {
-		j.options.K = Count(min(5, j.marks.Room(j.marks.Width*j.marks.Height)))
-	}
-	return nil
-}
-
-func (j *job) buildGraph(ctx context.Context) error {
-	if err := graphs[j.options.Graph](j, ctx); err != nil {
-		return err
-	}
-	j.links = j.marks.Links(j.nodes)
-	return nil
-}
+func (j *job) buildGraph(ctx context.Context) error { return graphs[j.options.Graph](j, ctx) }
 
 // layOut calls divide to make the nodes, which keep the marks' classes apart. If the marks then join
 // so many nodes that k segments do not fit, it has the nodes divided further.
 func (j *job) layOut(divide func() nodes) {
 	j.nodes = divide()
-	if k := int(j.options.K); room(j.nodes.Nodes(), j.marks.Links(j.nodes)) < k {
+	j.links = j.marks.Links(j.nodes)
+	if k := int(j.options.K); room(j.nodes.Nodes(), j.links) < k {
 		j.marks.Reserve(j.source.picture, k)
 		j.nodes = divide()
+		j.links = j.marks.Links(j.nodes)
 	}
 }
 
@@ -92,9 +84,14 @@ func (j *job) embed(ctx context.Context) error {
 	return j.cutting.embed(ctx)
 }
 
-func (j *job) paint(context.Context) error {
-	labelOf := labelsOf(j.part, int(j.options.K), j.marks.Labels)
-	j.labels = &picture.Labels{Width: j.marks.Width, Height: j.marks.Height, Pix: j.nodes.Paint(labelOf)}
+func (j *job) paint(context.Context) (err error) {
+	k := int(j.options.K)
+	if j.tree != nil {
+		j.hierarchy = newHierarchy(j.tree, j.nodes, j.marks, j.links.Groups)
+		j.labels, err = j.hierarchy.Cut(k)
+		return err
+	}
+	j.labels = &picture.Labels{Width: j.marks.Width, Height: j.marks.Height, Pix: j.nodes.Paint(labelsOf(j.part, k, j.marks.Labels))}
 	return nil
 }
 

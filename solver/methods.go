@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"segmentd/solver/embedding"
+	"segmentd/solver/embedding/ccncut"
+	"segmentd/solver/embedding/fastge"
 	"segmentd/solver/embedding/ncut"
 )
 
@@ -18,11 +20,25 @@ type method struct {
 
 var methods = map[string]method{
 	"ncut":        {embed: embedNCut, sigma: 2},
-	"fastge":      {embed: embedNCut, sigma: 2},
-	"ccncut-soc":  {embed: embedNCut, sigma: 2, ccncut: true},
-	"ccncut-irrq": {embed: embedNCut, sigma: 2, ccncut: true},
+	"fastge":      {embed: embedFastGE, sigma: 2},
+	"ccncut-soc":  {embed: embedSOC, sigma: 2, ccncut: true},
+	"ccncut-irrq": {embed: embedIRRQ, sigma: 2, ccncut: true},
 }
 
 func embedNCut(ctx context.Context, _ Options, p embedding.Problem) (embedding.Result, error) {
 	return ncut.Embed(ctx, p)
+}
+
+func embedFastGE(ctx context.Context, o Options, p embedding.Problem) (embedding.Result, error) {
+	return fastge.Embed(ctx, p, fastge.Settings{Mu: o.Mu})
+}
+
+func embedSOC(ctx context.Context, o Options, p embedding.Problem) (embedding.Result, error) {
+	return ccncut.SOC(ctx, p, ccncut.SOCSettings{
+		Lambda: o.SOCLambda, R1: o.SOCR1, R2: o.SOCR2, Outer: o.SOCOuter, Inner: o.SOCInner, Stage2: o.SOCStage2,
+	})
+}
+
+func embedIRRQ(ctx context.Context, o Options, p embedding.Problem) (embedding.Result, error) {
+	return ccncut.IRRQ(ctx, p, ccncut.IRRQSettings{Kappa: o.IRRQKappa, Iterations: o.IRRQIterations})
 }

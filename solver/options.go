@@ -1,7 +1,10 @@
 package solver
 
 import (
+	"segmentd/solver/affinity/gpb"
 	"segmentd/solver/constraint"
+	"segmentd/solver/embedding/ccncut"
+	"segmentd/solver/embedding/fastge"
 	"segmentd/solver/picture"
 )
 
@@ -27,7 +30,7 @@ type Options struct {
 	Sigma      float64 `json:"sigma,omitempty" min:"1e-9" max:"1e9" auto:"" of:"intensity" help:"Scale of the intensity weights, in squared Lab units. auto follows the mean squared difference over the edges."`
 	Embedding  bool    `json:"embedding" help:"Keep the embedding for download."`
 
-	Radius int     `json:"radius,omitempty" min:"1" max:"10" of:"gpb" help:"gPb: how far apart, in pixels, two joined nodes may be."`
+	Radius float64 `json:"radius,omitempty" min:"1" max:"10" of:"gpb" help:"gPb: how far apart, in pixels, two joined nodes may be."`
 	Rho    float64 `json:"rho,omitempty" min:"0.001" max:"1000" of:"gpb" help:"gPb: the contour strength that weakens an edge by a factor of e."`
 
 	SOCLambda float64 `json:"soc_lambda,omitempty" min:"1e-6" max:"1e12" of:"ccncut-soc" help:"SOC: the Split Bregman penalty λ."`
@@ -51,11 +54,12 @@ type Options struct {
 
 // defaults holds what an empty option stands for, where that is one value.
 func defaults() Options {
+	soc, irrq := ccncut.DefaultSOC, ccncut.DefaultIRRQ
 	return Options{
 		Graph: "regions", Affinity: "contour", Downsample: 1,
-		Radius: 5, Rho: 0.1,
-		SOCLambda: 10000, SOCR1: 100, SOCR2: 10, SOCOuter: 10, SOCInner: 5, SOCStage2: 100,
-		IRRQKappa: 0.02, IRRQIterations: 20,
-		Mu: 1e-3,
+		Radius: gpb.DefaultRadius, Rho: gpb.DefaultRho,
+		SOCLambda: soc.Lambda, SOCR1: soc.R1, SOCR2: soc.R2, SOCOuter: soc.Outer, SOCInner: soc.Inner, SOCStage2: soc.Stage2,
+		IRRQKappa: irrq.Kappa, IRRQIterations: irrq.Iterations,
+		Mu: fastge.DefaultMu,
 	}
 }

@@ -7,10 +7,19 @@ import (
 	"segmentd/solver/rounding/kmeans"
 )
 
-// roundings holds the values of Options.Rounding. Each sets the parts.
-var roundings = map[string]func(*cutting, context.Context) error{
-	"kmeans": (*cutting).roundByMeans,
-	"merge":  (*cutting).roundByMeans,
+// rounding is a value of Options.Rounding.
+type rounding struct {
+	// size is the number of segments that the embedding is made for.
+	size func(*cutting) int
+	// round sets the parts, and K if that is automatic.
+	round func(*cutting, context.Context) error
+	// choosesK says whether it can.
+	choosesK bool
+}
+
+var roundings = map[string]rounding{
+	"kmeans": {size: func(c *cutting) int { return int(c.options.K) }, round: (*cutting).roundByMeans},
+	"merge":  {size: (*cutting).sizeForMerging, round: (*cutting).roundByMerging, choosesK: true},
 }
 
 func (c *cutting) roundByMeans(ctx context.Context) (err error) {
@@ -30,5 +39,5 @@ func (c *cutting) cluster(ctx context.Context, k int) (part []int32, err error) 
 			return nil, err
 		}
 	}
-	return part, enforce.Links(ctx, c.graph, c.links, part, k)
+	return part, enforce.Links(ctx, c.graph, c.links, part, k, c.speck)
 }

@@ -34,8 +34,10 @@ type step[J any] struct {
 
 // pipeline takes a picture to its labels.
 var pipeline = []step[*job]{
-	{StageGraph, (*job).seedGroups},
+	{StageGraph, (*job).chooseK},
+	{StageGraph, (*job).seedPixels},
 	{StageGraph, (*job).buildGraph},
+	{StageGraph, (*job).applyAppearance},
 	{StageEmbedding, (*job).embed},
 	{StageRounding, (*job).round},
 	{StageRounding, (*job).paint},

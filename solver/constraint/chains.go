@@ -46,6 +46,7 @@ func (m *Marks) chainPairs() error {
 			return err
 		}
 	}
+	m.Ends = nil
 	for i, p := range c.points {
 		m.Ends = append(m.Ends, runAt(p, c.class[len(m.Labels)+i]))
 	}

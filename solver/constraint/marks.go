@@ -58,9 +58,11 @@ func (s Set) Resolve(width, height int) (*Marks, error) {
 func (m *Marks) Empty() bool { return len(m.Labels) == 0 && len(m.Must) == 0 && len(m.Cannot) == 0 }
 
 // All yields the groups' runs, then the Ends.
-func (m *Marks) All() iter.Seq[Run] {
+func (m *Marks) All() iter.Seq[Run] { return chain(m.Runs, m.Ends) }
+
+func chain(lists ...[]Run) iter.Seq[Run] {
 	return func(yield func(Run) bool) {
-		for _, runs := range [][]Run{m.Runs, m.Ends} {
+		for _, runs := range lists {
 			for _, run := range runs {
 				if !yield(run) {
 					return
@@ -199,4 +201,18 @@ func (m *Marks) Describe() string {
 		text += ", ..."
 	}
 	return text[min(2, len(text)):]
+}
+
+// Unmarked lists the groups that have no run.
+func (m *Marks) Unmarked() (groups []int) {
+	marked := make([]bool, len(m.Labels))
+	for _, run := range m.Runs {
+		marked[run.Group] = true
+	}
+	for group := range marked {
+		if !marked[group] {
+			groups = append(groups, group)
+		}
+	}
+	return groups
 }

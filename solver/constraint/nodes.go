@@ -1,6 +1,7 @@
 package constraint
 
 import (
+	"iter"
 	"slices"
 
 	"segmentd/solver/graph"
@@ -121,15 +122,32 @@ func (m *Marks) Reserve(pic *picture.Picture, count int) {
 	slices.SortFunc(m.Ends, compareRuns)
 }
 
-// AddRest adds a group without runs, for all that is not the one object marked. It gets the lowest free label.
-func (m *Marks) AddRest() {
-	m.Labels = append(m.Labels, Spare(m.Labels, 1)...)
-	for i, end := range m.Ends {
-		if end.Group > 0 {
-			m.Ends[i].Group++
+// Dividing yields the runs whose classes no node may mix: all marks, and then the inner edge of the box
+// as a class of its own, so that nodes are cut along the box.
+func (m *Marks) Dividing() iter.Seq[Run] {
+	var edge []Run
+	if b := m.Box; b != nil {
+		left, top, right, bottom := int32(b[0]), int32(b[1]), int32(b[0]+b[2]), int32(b[1]+b[3])
+		class := int32(m.Classes)
+		edge = append(edge, Run{top, left, right, class}, Run{bottom - 1, left, right, class})
+		for y := top + 1; y < bottom-1; y++ {
+			edge = append(edge, Run{y, left, left + 1, class}, Run{y, right - 1, right, class})
 		}
 	}
-	m.Classes++
+	return chain(m.Runs, m.Ends, edge)
+}
+
+// AddRest adds a group without runs, for all that is not the one object marked. It gets the lowest free label.
+func (m *Marks) AddRest() error {
+	m.Labels = append(m.Labels, Spare(m.Labels, 1)...)
+	return m.chainPairs()
+}
+
+// Add marks pixels that are in no group yet.
+func (m *Marks) Add(runs []Run) error {
+	m.Runs = append(m.Runs, runs...)
+	slices.SortFunc(m.Runs, compareRuns)
+	return m.chainPairs()
 }
 
 // Spare returns the count lowest labels that are not taken.

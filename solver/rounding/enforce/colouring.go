@@ -20,10 +20,10 @@ type colouring struct {
 	clashes, slot []int32
 }
 
-func newColouring(classes Classes, links graph.Links, part []int32, k int) *colouring {
-	c := &colouring{k: k, fixed: int32(len(links.Groups)), incident: make([][]int32, len(classes.Members))}
+func newColouring(classes classList, links graph.Links, part []int32, k int) *colouring {
+	c := &colouring{k: k, fixed: int32(len(links.Groups)), incident: make([][]int32, len(classes.members))}
 	votes := make([]int, k)
-	for class, nodes := range classes.Members {
+	for class, nodes := range classes.members {
 		clear(votes)
 		for _, node := range nodes {
 			votes[part[node]]++
@@ -36,7 +36,7 @@ func newColouring(classes Classes, links graph.Links, part []int32, k int) *colo
 	c.colour = slices.Clone(c.wanted)
 	seen := map[[2]int32]bool{}
 	for _, pair := range links.Cannot {
-		a, b := classes.Of[pair[0]], classes.Of[pair[1]]
+		a, b := classes.of[pair[0]], classes.of[pair[1]]
 		if edge := [2]int32{min(a, b), max(a, b)}; !seen[edge] {
 			e := int32(len(c.edges))
 			seen[edge], c.edges = true, append(c.edges, edge)

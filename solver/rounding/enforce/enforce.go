@@ -15,36 +15,37 @@ import (
 // Links changes part, which puts each node in one of k parts, so that group i is in part i, must-linked
 // nodes share a part and no part is empty. Cannot-linked nodes end apart whenever k is 2 and that is possible,
 // and for a larger k whenever the search finds a way. The links must not contradict each other, and
-// must leave Room for k parts.
-func Links(ctx context.Context, g *graph.Graph, links graph.Links, part []int32, k int) error {
+// must leave room for k parts. A linked node with fewer than speck free nodes of its part round it
+// gets a region too.
+func Links(ctx context.Context, g *graph.Graph, links graph.Links, part []int32, k, speck int) error {
 	if links.Empty() {
 		return nil
 	}
-	classes := Classify(g.Nodes(), links)
+	classes := classify(g.Nodes(), links)
 	colours := newColouring(classes, links, part, k)
 	if err := colours.solve(ctx); err != nil {
 		return err
 	}
 	m := &mover{graph: g, part: part, k: k, state: make([]state, len(part))}
-	for class, nodes := range classes.Members {
+	for class, nodes := range classes.members {
 		m.hold(nodes, colours.colour[class])
 	}
 	m.fillEmptyParts(classes, len(links.Groups))
-	m.findSpecks()
+	m.findSpecks(speck)
 	return m.grow(ctx)
 }
 
-// Classes are the sets of nodes that groups and must-links join, and the lone ends of cannot-links.
+// classList holds the sets of nodes that groups and must-links join, and the lone ends of cannot-links.
 // They are numbered by their first group, then in the order of the links.
-type Classes struct {
-	// Of holds each node's class, or -1.
-	Of      []int32
-	Members [][]int32
+type classList struct {
+	// of holds each node's class, or -1.
+	of      []int32
+	members [][]int32
 }
 
-// Classify finds the classes of a graph with the given number of nodes.
-func Classify(nodes int, links graph.Links) Classes {
-	c := Classes{Of: slices.Repeat([]int32{-1}, nodes)}
+// classify finds the classes of a graph with the given number of nodes.
+func classify(nodes int, links graph.Links) classList {
+	c := classList{of: slices.Repeat([]int32{-1}, nodes)}
 	joined := map[int32][]int32{}
 	for _, pair := range links.Must {
 		joined[pair[0]], joined[pair[1]] = append(joined[pair[0]], pair[1]), append(joined[pair[1]], pair[0])
@@ -60,12 +61,12 @@ func Classify(nodes int, links graph.Links) Classes {
 }
 
 // add makes a class of the nodes that have none yet, and of all that is joined to them.
-func (c *Classes) add(nodes []int32, joined map[int32][]int32) {
+func (c *classList) add(nodes []int32, joined map[int32][]int32) {
 	var members []int32
 	take := func(nodes []int32) {
 		for _, node := range nodes {
-			if c.Of[node] < 0 {
-				c.Of[node], members = int32(len(c.Members)), append(members, node)
+			if c.of[node] < 0 {
+				c.of[node], members = int32(len(c.members)), append(members, node)
 			}
 		}
 	}
@@ -74,15 +75,6 @@ func (c *Classes) add(nodes []int32, joined map[int32][]int32) {
 		take(joined[members[i]])
 	}
 	if len(members) > 0 {
-		c.Members = append(c.Members, members)
+		c.members = append(c.members, members)
 	}
-}
-
-// Room is the most parts that the nodes can form.
-func (c Classes) Room() int {
-	room := len(c.Of)
-	for _, members := range c.Members {
-		room -= len(members) - 1
-	}
-	return room
 }

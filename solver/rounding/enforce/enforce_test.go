@@ -34,7 +34,7 @@ func halves(x, _ int) int32 { return int32(2 * x / side) }
 
 func apply(t *testing.T, g *graph.Graph, links graph.Links, part []int32, k int) (broken int) {
 	t.Helper()
-	if err := enforce.Links(t.Context(), g, links, part, k); err != nil {
+	if err := enforce.Links(t.Context(), g, links, part, k, len(part)/100); err != nil {
 		t.Fatal(err)
 	}
 	if used := slices.Compact(slices.Sorted(slices.Values(part))); len(used) != k {

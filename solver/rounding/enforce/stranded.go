@@ -36,7 +36,7 @@ func (m *mover) hold(nodes []int32, part int32) {
 }
 
 // fillEmptyParts moves to each empty part a free node or else a class, from a part that can spare it.
-func (m *mover) fillEmptyParts(classes Classes, groups int) {
+func (m *mover) fillEmptyParts(classes classList, groups int) {
 	sizes := m.sizes()
 	for empty := slices.Index(sizes, 0); empty >= 0; empty = slices.Index(sizes, 0) {
 		var nodes []int32
@@ -49,7 +49,7 @@ func (m *mover) fillEmptyParts(classes Classes, groups int) {
 		if donor >= 0 {
 			nodes = []int32{int32(donor)}
 		} else {
-			loose := classes.Members[groups:]
+			loose := classes.members[groups:]
 			nodes = loose[slices.IndexFunc(loose, func(class []int32) bool { return sizes[m.part[class[0]]] > len(class) })]
 		}
 		sizes[m.part[nodes[0]]] -= len(nodes)
@@ -68,8 +68,7 @@ func (m *mover) sizes() []int {
 
 // findSpecks strands each held node whose piece of its part has hardly a free node.
 // An embedding that meets a link with a spike leaves such specks.
-func (m *mover) findSpecks() {
-	enough := min(64, len(m.part)/100)
+func (m *mover) findSpecks(enough int) {
 	seenFrom := make([]int32, len(m.part))
 	var piece []int32
 	for node := range int32(len(m.part)) {

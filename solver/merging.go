@@ -1,0 +1,89 @@
+package solver
+
+import (
+	"context"
+	"slices"
+
+	"segmentd/solver/graph"
+	"segmentd/solver/rounding/enforce"
+	"segmentd/solver/rounding/merge"
+)
+
+// guideSize is the number of segments that a hierarchy's embedding is made for. It does not follow k,
+// so that a job at some k equals a recut at that k.
+const guideSize = 8
+
+// assignsGroups reports whether the embedding divides all nodes among the groups. The hierarchy then
+// has that division as a level, and finds further segments within it.
+func (c *cutting) assignsGroups() bool {
+	return c.options.Method == "fastge" && len(c.links.Groups) > 1
+}
+
+func (c *cutting) sizeForMerging() int {
+	if c.assignsGroups() {
+		return len(c.links.Groups)
+	}
+	return max(guideSize, len(c.links.Groups))
+}
+
+func (c *cutting) roundByMerging(ctx context.Context) (err error) {
+	p := merge.Problem{Graph: c.graph, Regions: c.regions, Rows: c.embedded.Rows, Links: c.links}
+	if c.assignsGroups() {
+		if p.Parts, err = c.assignGroups(ctx); err != nil {
+			return err
+		}
+	}
+	if c.tree, err = merge.Build(ctx, p); err != nil {
+		return err
+	}
+	if c.options.K == 0 {
+		c.options.K = Count(min(c.tree.Auto, MaxK))
+	}
+	if k := int(c.options.K); k < c.tree.Min || c.tree.Max > MaxK {
+		if c.tree, err = mergeWithin(ctx, p, k, c.speck); err != nil {
+			return err
+		}
+	}
+	c.part, err = c.tree.Cut(int(c.options.K))
+	return err
+}
+
+// mergeWithin reaches k segments where cannot-links bring greedy merging to a halt before that. It merges
+// without them, enforces them on that level, and merges again within its parts, under the links that then hold.
+func mergeWithin(ctx context.Context, p merge.Problem, k, speck int) (*merge.Tree, error) {
+	links := p.Links
+	p.Links.Cannot = nil
+	tree, err := merge.Build(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	if p.Parts, err = tree.Cut(k); err != nil {
+		return nil, err
+	}
+	putGroupsFirst(p.Parts, k, links)
+	if err := enforce.Links(ctx, p.Graph, links, p.Parts, k, speck); err != nil {
+		return nil, err
+	}
+	p.Links.Cannot = slices.DeleteFunc(slices.Clone(links.Cannot), func(pair [2]int32) bool { return p.Parts[pair[0]] == p.Parts[pair[1]] })
+	return merge.Build(ctx, p)
+}
+
+// putGroupsFirst renumbers k parts that keep the groups apart, so that group i is in part i.
+func putGroupsFirst(part []int32, k int, links graph.Links) {
+	renamed := slices.Repeat([]int32{-1}, k)
+	for group, nodes := range links.Groups {
+		renamed[part[nodes[0]]] = int32(group)
+	}
+	next := int32(len(links.Groups))
+	for node, old := range part {
+		if renamed[old] < 0 {
+			renamed[old] = next
+			next++
+		}
+		part[node] = renamed[old]
+	}
+}
+
+func (c *cutting) assignGroups(ctx context.Context) ([]int32, error) {
+	return c.cluster(ctx, len(c.links.Groups))
+}
