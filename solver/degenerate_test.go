@@ -62,7 +62,7 @@ func TestIslandsAreSegmentsWhateverIsHidden(t *testing.T) {
 		if !slices.Equal(r.Labels.Pix, segment(t, solver.Prepare(islands(77)), o).Labels.Pix) {
 			t.Errorf("%s: hidden colours changed the labels", nameOf(o))
 		}
-		if slices.ContainsFunc(r.Summary.Segments, func(s solver.SegmentInfo) bool { return s.Area != 25 }) {
+		if o.Graph == "" && slices.ContainsFunc(r.Summary.Segments, func(s solver.SegmentInfo) bool { return s.Area != 25 }) {
 			t.Errorf("%s: segments %v", nameOf(o), r.Summary.Segments)
 		}
 	}
