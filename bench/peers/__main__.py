@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from dataclasses import asdict
 
 import cv2
@@ -19,4 +20,7 @@ versions += [f"OpenBLAS kernel {pool['architecture']}" for pool in threadpool_in
 print(json.dumps(versions), flush=True)
 for line in sys.stdin:
     task = Task(**json.loads(line))
-    print(json.dumps(asdict(PEERS[task.peer](task))), flush=True)
+    answer = PEERS[task.peer](task)
+    # OpenBLAS's threads spin for a while after their work, and would take a core from what is timed next.
+    time.sleep(0.1)
+    print(json.dumps(asdict(answer)), flush=True)

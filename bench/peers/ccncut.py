@@ -23,8 +23,8 @@ def polar(x: Floats) -> Floats:
 
 
 def j1(graph: Graph, y: Floats) -> float:
-    """Σ w |y_i - y_j|₁, over each edge once."""
-    return float((graph.weights @ np.abs(graph.incidence @ y)).sum())
+    """Σ w |y_i - y_j|₁, over ordered pairs, as in (3.9)."""
+    return 2 * float((graph.weights @ np.abs(graph.incidence @ y)).sum())
 
 
 def normalized_j1(graph: Graph, y: Floats) -> float:

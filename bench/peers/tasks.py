@@ -19,8 +19,8 @@ class Task:
     k: int = 0
     marks: str = ""
     box: list[int] | None = None
-    # Where to save the labels, if they are wanted.
-    labels: str = ""
+    # Where to save the result, if it is wanted.
+    output: str = ""
 
     def rgb(self) -> Bytes:
         return np.array(Image.open(self.image).convert("RGB"))
@@ -29,8 +29,8 @@ class Task:
         return np.array(Image.open(self.marks), dtype=np.int32)
 
     def finish(self, seconds: float, labels: Indices, mode: str = "") -> "Answer":
-        if self.labels:
-            Image.fromarray(labels.astype(np.uint16)).save(self.labels, compress_level=1)
+        if self.output:
+            Image.fromarray(labels.astype(np.uint16)).save(self.output, compress_level=1)
         return Answer(seconds, mode)
 
 
@@ -95,6 +95,11 @@ def grabcut(task: Task) -> Answer:
     return task.finish(*timed(lambda: packages.grabcut(rgb, marks, task.box)))
 
 
+def convert(task: Task) -> Answer:
+    """Saves the picture in the format that the output's suffix names: Go cannot write them all."""
+    return Answer(timed(lambda: Image.fromarray(task.rgb()).save(task.output))[0])
+
+
 PEERS: dict[str, Callable[[Task], Answer]] = {
     "arpack": arpack,
     "sklearn": sklearn,
@@ -105,4 +110,5 @@ PEERS: dict[str, Callable[[Task], Answer]] = {
     "slic_ncut": slic_ncut,
     "watershed": watershed,
     "grabcut": grabcut,
+    "convert": convert,
 }
