@@ -47,6 +47,7 @@ type Entry struct {
 type Job struct {
 	Entry
 	Started     time.Time         `json:"started,omitzero"`
+	Pixels      int64             `json:"pixels,omitempty"`
 	Worker      string            `json:"worker,omitempty"`
 	Parent      string            `json:"parent,omitempty"`
 	Lineage     string            `json:"lineage,omitempty"`     // shared by a job and its refinements

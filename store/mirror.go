@@ -78,3 +78,15 @@ func (s *Store) Active() []Entry { return s.index.unfinished() }
 
 // Peek looks a job up in the index, which may be a moment behind Get.
 func (s *Store) Peek(id string) (Entry, bool) { return s.index.lookup(id) }
+
+// Superseded tells whether the index has seen that a running job has changed since that revision.
+func (s *Store) Superseded(id string, revision uint64) bool {
+	if s.index.seen() < revision {
+		return false
+	}
+	entry, _ := s.index.lookup(id)
+	return entry.Revision != revision
+}
+
+// IndexesAll tells whether List, Sweep and Peek know of finished jobs; see Config.ActiveOnly.
+func (s *Store) IndexesAll() bool { return !s.index.activeOnly }

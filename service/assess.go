@@ -1,0 +1,145 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"segmentd/service/codec"
+	"segmentd/solver"
+	"segmentd/solver/constraint"
+	"segmentd/store"
+)
+
+func parseOptions(params map[string]string) (options solver.Options, err error) {
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		if err := options.Set(name, params[name]); err != nil {
+			return options, err
+		}
+	}
+	return options, nil
+}
+
+func (s *Service) codecLimits() codec.Limits { return codec.Limits{MaxPixels: s.config.Limits.Pixels} }
+
+// assess refuses what is bound to fail, without decoding the picture, and notes what the job needs.
+func (s *Service) assess(ctx context.Context, claim *Claim, job *store.Job, parts codec.Parts) error {
+	options, err := parseOptions(job.Sent)
+	if err != nil {
+		return err
+	}
+	info, err := codec.Probe(parts.Image, s.codecLimits())
+	if err != nil {
+		return err
+	}
+	size := footprint{info, parts}
+	// First without the marks, since even reading those takes memory by the pixel.
+	if err := s.fit(size, options); err != nil {
+		return err
+	}
+	if err := claim.Grow(ctx, size.marks()); err != nil {
+		return err
+	}
+	if _, err := parts.Apply(info.Width, info.Height, &options); err != nil {
+		return err
+	}
+	if err := s.config.Limits.check(options.Constraints); err != nil {
+		return err
+	}
+	resolved, err := solver.Check(info.Width, info.Height, options)
+	if err != nil {
+		return err
+	}
+	if err := s.fit(size, options); err != nil {
+		return err
+	}
+	job.Pixels, job.Memory, job.Heavy = int64(info.Width)*int64(info.Height), size.total(options), isHeavy(info, resolved)
+	job.Params, err = json.Marshal(resolved)
+	return err
+}
+
+func (l Limits) check(set constraint.Set) error {
+	points := 0
+	for _, group := range set.Groups {
+		points += len(group.Points)
+	}
+	if points > l.Points {
+		return Refuse(TooLarge, "constraints: the groups have %d points, and the limit is %d; send them as a scribbles PNG", points, l.Points)
+	}
+	if pairs := len(set.MustLink) + len(set.CannotLink); pairs > l.Pairs {
+		return Refuse(TooLarge, "constraints: there are %d pairs, and the limit is %d; use groups for points that share a label", pairs, l.Pairs)
+	}
+	return nil
+}
+
+// isHeavy tells batch work from the requests that a person waits for.
+func isHeavy(info codec.Info, resolved solver.Options) bool {
+	const (
+		lightPixels = 16_000_000
+		lightNodes  = 50_000
+	)
+	pixels := info.Width * info.Height
+	nodes := pixels / (resolved.Downsample * resolved.Downsample)
+	return pixels > lightPixels || nodes > lightNodes && (resolved.Graph == "pixels" || resolved.Affinity == "gpb")
+}
+
+// footprint estimates a job's memory.
+type footprint struct {
+	info  codec.Info
+	parts codec.Parts
+}
+
+// marks covers the parsed constraints, the label maps, and the decoding of one of those.
+func (f footprint) marks() int64 {
+	const (
+		perJSONByte   = 12
+		labelBytes    = 2
+		decodingBytes = 8 // 16-bit RGBA
+	)
+	bytes, labelMaps := perJSONByte*len(f.parts.Constraints), len(f.parts.Truths)+min(1, len(f.parts.Scribbles))
+	if labelMaps > 0 {
+		bytes += (labelMaps*labelBytes + decodingBytes) * f.info.Width * f.info.Height
+	}
+	return int64(bytes)
+}
+
+func (f footprint) total(options solver.Options) int64 {
+	files := len(f.parts.Image) + len(f.parts.Scribbles)
+	for _, truth := range f.parts.Truths {
+		files += len(truth)
+	}
+	return int64(files) + f.marks() + max(f.info.DecodeBytes, solver.EstimateMemory(f.info.Width, f.info.Height, options))
+}
+
+// fit refuses a job that no worker has the memory for.
+func (s *Service) fit(size footprint, options solver.Options) error {
+	capacity := s.memory.capacity
+	if !s.store.Embedded() {
+		capacity = cmp.Or(s.store.Capacity(), capacity)
+	}
+	needed := size.total(options)
+	if needed <= capacity {
+		return nil
+	}
+	return Refuse(OverMemory, "image: %d×%d pixels with these parameters need about %s of memory, and a job can have %s here; %s",
+		size.info.Width, size.info.Height, humanize.IBytes(uint64(needed)), humanize.IBytes(uint64(capacity)), size.remedy(options, capacity))
+}
+
+// remedy finds the smallest change of one parameter that makes a job fit.
+func (f footprint) remedy(options solver.Options, capacity int64) string {
+	// Past its range Set fails.
+	for smaller := options; smaller.Set("downsample", fmt.Sprint(max(1, smaller.Downsample)+1)) == nil; {
+		if f.total(smaller) <= capacity {
+			return fmt.Sprintf("it would fit with downsample=%d", smaller.Downsample)
+		}
+	}
+	if options.Graph = "regions"; f.total(options) <= capacity {
+		return "it would fit with graph=regions"
+	}
+	return "no downsample makes it fit, so send a smaller picture, or raise the server's --memory-limit"
+}

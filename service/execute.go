@@ -1,0 +1,117 @@
+package service
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"runtime/debug"
+	"time"
+
+	"segmentd/service/codec"
+	"segmentd/service/codec/form"
+	"segmentd/solver"
+	"segmentd/store"
+)
+
+const firstStage = "decode"
+
+// acceptedEarlier spares a stored job the limits that were lowered since.
+var acceptedEarlier = codec.Limits{MaxPixels: math.MaxInt32}
+
+// outcome is what a successful attempt leaves to be stored.
+type outcome struct {
+	summary solver.Summary
+	params  json.RawMessage
+	files   store.Files
+}
+
+// execute takes a job from its stored input to its output. A panic fails that job alone.
+func (s *Service) execute(ctx context.Context, job store.Job, progress func(stage string, fraction float64)) (_ outcome, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	options, err := parseOptions(job.Sent)
+	if err != nil {
+		return outcome{}, err
+	}
+	options.Progress = progress
+	start := time.Now()
+	picture, upload, err := s.load(ctx, job)
+	if err != nil {
+		return outcome{}, err
+	}
+	size := picture.Image().Rect.Size()
+	brushes, err := upload.Apply(size.X, size.Y, &options)
+	if err != nil {
+		return outcome{}, err
+	}
+	decoding := time.Since(start)
+	result, err := s.segment(picture.Prepared, ctx, options)
+	// Also if it was cancelled: the click that superseded it needs the same picture.
+	s.cache.put(job, picture)
+	if err != nil {
+		return outcome{}, err
+	}
+	result.Summary.Seconds.Decode = decoding.Seconds()
+	return encode(result, Summary{Summary: result.Summary, Notes: picture.notes, Scribbles: brushes}, upload.FileName)
+}
+
+// load returns a job's picture, from the cache if it can, and the rest of its upload.
+func (s *Service) load(ctx context.Context, job store.Job) (prepared, Upload, error) {
+	picture, hit := s.cache.get(job)
+	if job.Parent != "" {
+		s.metrics.countLookup(hit)
+	}
+	if hit {
+		upload, err := s.readUpload(ctx, job, imageFile)
+		return picture, upload, err
+	}
+	upload, err := s.readUpload(ctx, job)
+	if err != nil {
+		return prepared{}, Upload{}, err
+	}
+	picture, err = decode(upload.Image)
+	upload.Image = nil
+	return picture, upload, err
+}
+
+func decode(data []byte) (prepared, error) {
+	decoded, err := codec.Decode(data, acceptedEarlier)
+	if err != nil {
+		return prepared{}, err
+	}
+	return prepared{Prepared: solver.Prepare(decoded.Image), notes: decoded.Notes}, nil
+}
+
+func encode(result *solver.Result, summary Summary, fileName string) (out outcome, err error) {
+	out = outcome{summary: result.Summary, files: store.Files{nameFile: []byte(fileName)}}
+	if out.params, err = json.Marshal(result.Params); err != nil {
+		return outcome{}, err
+	}
+	if out.files[summaryFile], err = json.Marshal(summary); err != nil {
+		return outcome{}, err
+	}
+	var labels bytes.Buffer
+	if err := Labels.Encode(&labels, form.Source{Labels: result.Labels}, form.Options{}); err != nil {
+		return outcome{}, err
+	}
+	out.files[labelsFile] = labels.Bytes()
+	if result.Hierarchy != nil {
+		if out.files[hierarchyFile], err = result.Hierarchy.MarshalBinary(); err != nil {
+			return outcome{}, err
+		}
+	}
+	if grid := result.Embedding; grid != nil {
+		const header, floatBytes = 256, 4
+		array := bytes.NewBuffer(make([]byte, 0, header+floatBytes*grid.Width*grid.Height*grid.Rows.Dims))
+		if err := form.WriteEmbedding(array, grid.Height, grid.Width, grid.Rows); err != nil {
+			return outcome{}, err
+		}
+		out.files[embeddingFile] = array.Bytes()
+	}
+	return out, nil
+}

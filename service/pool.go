@@ -1,0 +1,119 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"segmentd/store"
+)
+
+// The reasons for which an attempt is stopped.
+var (
+	errShutdown   = errors.New("the server is shutting down")
+	errSuperseded = errors.New("the job was cancelled, deleted or given to another worker")
+)
+
+// pool starts jobs as the schedule allows. Its state belongs to the goroutine of run.
+type pool struct {
+	*Service
+	schedule schedule
+	running  map[string]store.Entry
+	// Queued revisions that are known to be gone, until the index shows it too.
+	taken map[uint64]bool
+	ended chan attemptEnd
+}
+
+type attemptEnd struct {
+	job   store.Entry
+	taken bool
+}
+
+func newPool(s *Service) *pool {
+	return &pool{
+		Service: s, running: map[string]store.Entry{}, taken: map[uint64]bool{}, ended: make(chan attemptEnd),
+		schedule: schedule{workers: s.config.Workers, memory: s.memory, served: map[lane]int{}},
+	}
+}
+
+func (p *pool) run(ctx context.Context) {
+	if p.config.Workers == 0 {
+		<-ctx.Done()
+		return
+	}
+	changed, stop := p.store.Watch(store.AnyJob)
+	defer stop()
+	attempts, handBack := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer handBack(nil)
+	ticks := time.Tick(p.pulsePeriod())
+	for ctx.Err() == nil {
+		freed := p.memory.nextRelease()
+		p.dispatch(attempts)
+		select {
+		case end := <-p.ended:
+			p.retire(end)
+		case <-ticks:
+			p.store.Send(store.Pulse{Capacity: p.memory.capacity})
+		case <-changed:
+		case <-freed:
+		case <-ctx.Done():
+		}
+	}
+	defer time.AfterFunc(p.config.ShutdownGrace, func() { handBack(errShutdown) }).Stop()
+	for len(p.running) > 0 {
+		p.retire(<-p.ended)
+	}
+}
+
+func (p *pool) dispatch(ctx context.Context) {
+	for len(p.running) <= p.config.Workers {
+		running := make([]store.Entry, 0, len(p.running))
+		for _, job := range p.running {
+			running = append(running, job)
+		}
+		job, ok := p.schedule.next(p.candidates(ctx), running)
+		if !ok {
+			return
+		}
+		p.running[job.ID] = job
+		p.metrics.busy.Set(float64(len(p.running)))
+		go func() { p.ended <- attemptEnd{job: job, taken: p.attempt(ctx, job)} }()
+	}
+}
+
+func (p *pool) candidates(ctx context.Context) (queued []store.Entry) {
+	stillShown := map[uint64]bool{}
+	for _, job := range p.store.Active() {
+		_, running := p.running[job.ID]
+		switch {
+		case job.Status != store.Queued || running:
+		case p.taken[job.Revision]:
+			stillShown[job.Revision] = true
+		case job.Memory <= p.memory.capacity:
+			queued = append(queued, job)
+		case p.store.Embedded():
+			p.failOversized(ctx, job)
+		}
+	}
+	p.taken = stillShown
+	return queued
+}
+
+// failOversized ends a job that was accepted under a higher memory limit. In a cluster such a job
+// waits for a larger worker.
+func (p *pool) failOversized(ctx context.Context, entry store.Entry) {
+	if job, err := p.store.Load(ctx, entry); err == nil {
+		_, _ = p.fail(ctx, job, Refuse(OverMemory, // or else the next dispatch does
+			"the job needs about %s of memory, and the server was restarted with less; refine it to learn what would fit",
+			humanize.IBytes(uint64(job.Memory))))
+	}
+}
+
+func (p *pool) retire(end attemptEnd) {
+	delete(p.running, end.job.ID)
+	p.taken[end.job.Revision] = end.taken
+	p.memory.release(end.job.Memory, 0)
+	p.metrics.busy.Set(float64(len(p.running)))
+}
