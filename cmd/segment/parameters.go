@@ -6,6 +6,7 @@ import (
 	"iter"
 	"net/url"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -43,11 +44,16 @@ func describeParameters(k *kong.Kong) error {
 			for _, p := range solver.Parameters() {
 				if p.Name == name {
 					describeParameter(flag, p)
+					flag.Hidden = command.Name == "graph" && !appliesToGraphs(p)
 				}
 			}
 		}
 	}
 	return nil
+}
+
+func appliesToGraphs(p solver.Parameter) bool {
+	return !slices.Contains([]string{"graph", "affinity", "downsample", "embedding", "init", "sigma", "radius", "rho"}, p.Name)
 }
 
 var (

@@ -12,6 +12,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"segmentd/service/codec"
+	"segmentd/solver"
 )
 
 type status string
@@ -92,13 +93,7 @@ func (o outcome) remarks(alone bool) []string {
 	if err := json.Unmarshal(o.Result, &result); err != nil {
 		return []string{"the result's summary cannot be read: " + err.Error()}
 	}
-	remarks := result.Notes
-	if !result.Converged {
-		remarks = append(remarks, fmt.Sprintf("the solve stopped before it converged (residual %.2g)", result.Residual))
-	}
-	if n := len(result.Violations); n > 0 {
-		remarks = append(remarks, fmt.Sprintf("%d cannot-links are not met; --json lists them", n))
-	}
+	remarks := append(result.Notes, shortfalls(result.Solve, len(result.Violations))...)
 	if !alone {
 		return remarks
 	}
@@ -112,6 +107,16 @@ func (o outcome) remarks(alone bool) []string {
 	}
 	if o.Files[0] != stdio {
 		remarks = append(remarks, fmt.Sprintf("%d segments in %s", result.K, strings.Join(o.Files, ", ")))
+	}
+	return remarks
+}
+
+func shortfalls(solve solver.Solve, violations int) (remarks []string) {
+	if !solve.Converged {
+		remarks = append(remarks, fmt.Sprintf("the solve stopped before it converged (residual %.2g)", solve.Residual))
+	}
+	if violations > 0 {
+		remarks = append(remarks, fmt.Sprintf("%d cannot-links are not met; --json lists them", violations))
 	}
 	return remarks
 }
