@@ -15,6 +15,8 @@ import (
 
 // Request is a picture to segment. All but Image may be empty.
 type Request struct {
+	// Parent is a job to refine, in place of an Image.
+	Parent                        string
 	FileName                      string
 	Params                        url.Values
 	Image, Constraints, Scribbles []byte
@@ -28,6 +30,8 @@ type Job struct {
 	Params json.RawMessage `json:"params"`
 	Result json.RawMessage `json:"result"`
 	Error  *Problem        `json:"error"`
+	// MemoryEstimate is the bytes that the server set aside for it.
+	MemoryEstimate int64 `json:"estimated_memory"`
 }
 
 func (j Job) active() bool { return j.Status == "queued" || j.Status == "running" }
@@ -75,7 +79,11 @@ func (c *Client) Submit(ctx context.Context, r Request) (Job, error) {
 		return Job{}, err
 	}
 	header := http.Header{"Content-Type": {form.FormDataContentType()}, "Idempotency-Key": {rand.Text()}}
-	return c.job(ctx, call{method: http.MethodPost, path: "v1/segment", query: r.Params, header: header, body: body.Bytes()})
+	path := "v1/segment"
+	if r.Parent != "" {
+		path = "v1/jobs/" + url.PathEscape(r.Parent) + "/refine"
+	}
+	return c.job(ctx, call{method: http.MethodPost, path: path, query: r.Params, header: header, body: body.Bytes()})
 }
 
 func (c *Client) job(ctx context.Context, call call) (job Job, err error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"strings"
 	"sync"
 	"time"
@@ -44,13 +45,18 @@ type report struct {
 }
 
 func newReport(streams console, total int, asJSON, quiet bool) *report {
-	return &report{
-		streams: streams, total: total, json: asJSON, quiet: quiet, counts: map[status]int{},
-		bar: progressbar.NewOptions(total,
-			progressbar.OptionSetWriter(streams.err), progressbar.OptionSetVisibility(total > 1 && !quiet && isTerminal(streams.err)),
-			progressbar.OptionShowCount(), progressbar.OptionShowIts(), progressbar.OptionSetItsString("pictures"),
-			progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionSetRenderBlankState(true)),
+	return &report{streams: streams, total: total, json: asJSON, quiet: quiet, counts: map[status]int{}, bar: newBar(streams, total, !quiet)}
+}
+
+// newBar counts pictures on standard error, if that is a terminal. Otherwise it draws nothing.
+func newBar(streams console, total int, visible bool) *progressbar.ProgressBar {
+	if !visible || total < 2 || !isTerminal(streams.err) {
+		streams.err = io.Discard
 	}
+	return progressbar.NewOptions(total,
+		progressbar.OptionSetWriter(streams.err), progressbar.OptionShowCount(), progressbar.OptionShowIts(),
+		progressbar.OptionSetItsString("pictures"), progressbar.OptionThrottle(50*time.Millisecond),
+		progressbar.OptionClearOnFinish(), progressbar.OptionSetRenderBlankState(true))
 }
 
 func (r *report) say(input, text string) {
@@ -59,9 +65,7 @@ func (r *report) say(input, text string) {
 }
 
 func (r *report) clearBar() {
-	if r.total > 1 && !r.quiet && isTerminal(r.streams.err) {
-		_ = r.bar.Clear() // A bar that cannot be drawn costs no result.
-	}
+	_ = r.bar.Clear() // A bar that cannot be drawn costs no result.
 }
 
 func (r *report) add(o outcome) (err error) {
