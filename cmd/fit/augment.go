@@ -8,22 +8,19 @@ import (
 )
 
 // vary returns a random view of a photo, width×height pixels large: moved, turned, mirrored and scaled,
-// then perhaps repainted flat, tinted, made grey or made noisy. 200 photos are too few without this.
-func vary(p photo, width, height int, zoom, angle float64, random *rand.Rand) photo {
+// then perhaps redrawn, tinted, made grey or made noisy. 200 photos are too few without this.
+func vary(p photo, width, height int, zoom, angle, drawnShare float64, random *rand.Rand) photo {
 	view := resample(p, width, height, zoom, angle, random)
-	flat := random.Float64() < 0.06
-	if flat {
-		view = view.paintedFlat(random)
+	var noise float64
+	grey := random.Float64() < 0.15
+	if random.Float64() < drawnShare {
+		view = redraw(view, random)
+		noise, grey = 50*math.Pow(random.Float64(), 3), random.Float64() < 0.35
+	} else if random.Float64() < 0.08 {
+		noise = 30 * random.Float64() * random.Float64()
 	}
 	view.tint(random)
-	var noise float64
-	if chance := random.Float64(); chance < 0.1 || flat && chance < 0.7 {
-		noise = 30 * random.Float64() * random.Float64()
-		if flat {
-			noise *= 1.5
-		}
-	}
-	view.degrade(random.Float64() < 0.15, noise, random)
+	view.degrade(grey, noise, random)
 	return view
 }
 
@@ -66,31 +63,6 @@ func reflect(position float64, side int) (pixel, fraction int) {
 		at = max(0, 2*last-at)
 	}
 	return at >> 8, at & 255
-}
-
-// paintedFlat gives each segment of one truth one colour, as in a drawing or a diagram.
-func (p photo) paintedFlat(random *rand.Rand) photo {
-	truth := p.truths[random.IntN(len(p.truths))]
-	var palette [256][3]uint8
-	for i := range palette {
-		palette[i] = [3]uint8{uint8(random.Uint32()), uint8(random.Uint32()), uint8(random.Uint32())}
-	}
-	for i, label := range truth {
-		copy(p.Pix[4*i:], palette[label][:])
-	}
-	for range random.IntN(3) {
-		p.blur()
-	}
-	return photo{Picture: p.Picture, truths: [][]uint16{truth}}
-}
-
-func (p photo) blur() {
-	for _, step := range []int{4, 4 * p.Width} {
-		sharp := append([]uint8(nil), p.Pix...)
-		for i := step; i < len(sharp)-step; i++ {
-			p.Pix[i] = uint8((int(sharp[i-step]) + 2*int(sharp[i]) + int(sharp[i+step]) + 2) / 4)
-		}
-	}
 }
 
 // tint changes exposure, contrast and white balance, and now and then swaps red and blue.

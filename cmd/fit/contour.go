@@ -13,6 +13,7 @@ import (
 const (
 	cropSide     = 144
 	cropsPerStep = 4
+	drawnCrops   = 0.1
 	// boundaryWeight makes up in part for how few pixels lie on a boundary.
 	boundaryWeight = 3
 	// textureWeight balances the two losses.
@@ -27,7 +28,7 @@ func fitContour(photos []photo, steps int, random *rand.Rand) *contour.Model {
 	for step := range steps {
 		for range cropsPerStep {
 			zoom := math.Exp(0.8*random.Float64() - 0.45)
-			crop := vary(photos[random.IntN(len(photos))], cropSide, cropSide, zoom, randomAngle(random), random)
+			crop := vary(photos[random.IntN(len(photos))], cropSide, cropSide, zoom, randomAngle(random), drawnCrops, random)
 			contour.SetInput(&trainer.Values[neural.Input], crop.Lab())
 			trainer.Forward()
 			boundaryError += boundarySlopes(&trainer.Slopes[model.Boundary], &trainer.Values[model.Boundary], crop)

@@ -43,10 +43,7 @@ func (c command) run(ctx context.Context) error {
 			return err
 		}
 	}
-	scenes, err := makeScenes(ctx, photos, max(1, c.Views), detector, 3)
-	if err != nil {
-		return err
-	}
+	scenes := makeScenes(photos, max(1, c.Views), detector, 3)
 	model, err := fitMerge(ctx, scenes, rand.New(rand.NewPCG(1, 4)))
 	if err != nil {
 		return err

@@ -37,7 +37,7 @@ func fitMerge(ctx context.Context, scenes []*scene, random *rand.Rand) (*merge.M
 	for pass := range passes {
 		found, failures, seed := make([][]example, len(scenes)), make([]error, len(scenes)), random.Uint64()
 		parallel.Each(len(scenes), func(i int) {
-			found[i], failures[i] = scenes[i].examples(ctx, model, pass+i, rand.New(rand.NewPCG(seed, uint64(i))))
+			found[i], failures[i] = scenes[i].examples(ctx, model, methods[(pass+i)%len(methods)], rand.New(rand.NewPCG(seed, uint64(i))))
 		})
 		if err := errors.Join(failures...); err != nil {
 			return nil, err
@@ -51,9 +51,11 @@ func fitMerge(ctx context.Context, scenes []*scene, random *rand.Rand) (*merge.M
 }
 
 // examples merges the scene under one of its embeddings.
-func (s *scene) examples(ctx context.Context, model *merge.Model, turn int, random *rand.Rand) (examples []example, err error) {
-	problem := s.problem
-	problem.Rows = s.embeddings[turn%len(s.embeddings)]
+func (s *scene) examples(ctx context.Context, model *merge.Model, m method, random *rand.Rand) (examples []example, err error) {
+	problem, err := s.embedded(ctx, m)
+	if err != nil {
+		return nil, err
+	}
 	_, err = model.Build(ctx, problem, func(round merge.Round) {
 		overlaps := s.overlapsOf(round.Clusters)
 		for _, i := range random.Perm(len(round.Pairs))[:min(pairsPerRound, len(round.Pairs))] {

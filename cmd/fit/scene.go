@@ -1,8 +1,6 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -10,7 +8,6 @@ import (
 	"segmentd/solver/affinity/contour"
 	"segmentd/solver/cue"
 	"segmentd/solver/embedding"
-	"segmentd/solver/embedding/ncut"
 	"segmentd/solver/parallel"
 	"segmentd/solver/region"
 	"segmentd/solver/rounding/merge"
@@ -20,10 +17,9 @@ import (
 type scene struct {
 	regions *region.Map
 	problem merge.Problem
-	// embeddings are those that the model should learn to read. One is nil.
-	embeddings []*embedding.Rows
+	cache   map[string]*embedding.Rows
 	// overlaps lists how much of each region lies in each segment. Segments are numbered across all truths.
-	overlaps []overlap
+	overlaps         []overlap
 	segments, truths int
 }
 
@@ -33,9 +29,12 @@ type overlap struct {
 	share float32
 }
 
+// drawnViews is the share of the varied views that become drawings.
+const drawnViews = 0.25
+
 // makeScenes prepares several views of each photo. The first is the photo itself.
-func makeScenes(ctx context.Context, photos []photo, views int, detector *contour.Model, seed uint64) ([]*scene, error) {
-	scenes, failures := make([]*scene, views*len(photos)), make([]error, views*len(photos))
+func makeScenes(photos []photo, views int, detector *contour.Model, seed uint64) []*scene {
+	scenes := make([]*scene, views*len(photos))
 	parallel.Each(len(photos), func(p int) {
 		values, random := detector.NewValues(), rand.New(rand.NewPCG(seed, uint64(p)))
 		for v := range views {
@@ -43,32 +42,25 @@ func makeScenes(ctx context.Context, photos []photo, views int, detector *contou
 			if v > 0 {
 				zoom := math.Exp(0.7*random.Float64() - 0.3)
 				shown := func(side int) int { return int(float64(side) * min(1, zoom)) }
-				view = vary(view, shown(view.Width), shown(view.Height), zoom, 0, random)
+				view = vary(view, shown(view.Width), shown(view.Height), zoom, 0, drawnViews, random)
 			}
 			cues := cue.New(view.Picture)
 			detector.Fill(cues, values)
-			scenes[v*len(photos)+p], failures[v*len(photos)+p] = newScene(ctx, view, cues)
+			scenes[v*len(photos)+p] = newScene(view, cues)
 		}
 	})
-	return scenes, errors.Join(failures...)
+	return scenes
 }
 
-func newScene(ctx context.Context, p photo, cues *cue.Maps) (*scene, error) {
-	s := &scene{regions: region.Superpixels(p.Picture, cues), embeddings: []*embedding.Rows{nil}}
+func newScene(p photo, cues *cue.Maps) *scene {
+	s := &scene{regions: region.Superpixels(p.Picture, cues), cache: map[string]*embedding.Rows{}}
 	s.problem.Regions = region.Describe(s.regions, cues)
 	s.problem.Graph = contour.RegionGraph(s.problem.Regions)
 	for _, truth := range p.truths {
 		s.addTruth(truth, 1/float32(len(truth)*len(p.truths)))
 	}
-	if noEmbed {
-		return s, nil
-	}
-	result, err := ncut.Embed(ctx, embedding.Problem{Graph: s.problem.Graph, K: 8})
-	s.embeddings = append(s.embeddings, result.Rows)
-	return s, err
+	return s
 }
-
-var noEmbed bool
 
 func (s *scene) addTruth(truth []uint16, pixelShare float32) {
 	labels := int(slices.Max(truth)) + 1

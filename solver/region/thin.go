@@ -1,0 +1,34 @@
+package region
+
+import (
+	"segmentd/solver/cue"
+	"segmentd/solver/picture"
+)
+
+// thinLines marks the working pixels that stand out from an even ground on both sides, across or down.
+// Such a line is a mixture of its colour and the ground's in shares that change along it, so a flood
+// that did not know of it would leak through its faint stretches and lose it.
+func thinLines(cues *cue.Maps) []bool {
+	const (
+		reach = 3
+		// Contrasts are squared: the line's must be 8 in Lab, and 4 times the ground's.
+		faintest, evenness = 8 * 8, 4 * 4
+	)
+	lab, width, height := cues.Lab, cues.Width, cues.Height
+	standsOut := func(i, step int) bool {
+		before, after := i-(reach-1)*step, i+(reach-1)*step
+		line := cue.SquaredContrast(lab, i, before)
+		return line > faintest && line > evenness*cue.SquaredContrast(lab, before, after) &&
+			line > evenness*max(cue.SquaredContrast(lab, before, before-step), cue.SquaredContrast(lab, after, after+step))
+	}
+	thin := make([]bool, width*height)
+	picture.Rows(width, height, func(top, bottom int) {
+		for y := top; y < bottom; y++ {
+			for x := range width {
+				i := y*width + x
+				thin[i] = x >= reach && x < width-reach && standsOut(i, 1) || y >= reach && y < height-reach && standsOut(i, width)
+			}
+		}
+	})
+	return thin
+}
