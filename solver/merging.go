@@ -9,10 +9,6 @@ import (
 	"segmentd/solver/rounding/merge"
 )
 
-// guideSize is the number of segments that a hierarchy's embedding is made for. It does not follow k,
-// so that a job at some k equals a recut at that k.
-const guideSize = 8
-
 // assignsGroups reports whether the embedding divides all nodes among the groups. The hierarchy then
 // has that division as a level, and finds further segments within it.
 func (c *cutting) assignsGroups() bool {
@@ -23,7 +19,7 @@ func (c *cutting) sizeForMerging() int {
 	if c.assignsGroups() {
 		return len(c.links.Groups)
 	}
-	return max(guideSize, len(c.links.Groups))
+	return max(merge.GuideSize, len(c.links.Groups))
 }
 
 func (c *cutting) roundByMerging(ctx context.Context) (err error) {

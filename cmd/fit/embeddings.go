@@ -38,14 +38,13 @@ var methods = []method{
 	{"ccncut-irrq, gmm", true, irrq},
 }
 
+// taught is what the merge model is fitted on: most often the default, and not IRRQ, which is slow and much like SOC.
+var taught = []method{methods[4], methods[0], methods[1], methods[4], methods[2], methods[4], methods[3]}
+
 // embedded returns the scene's problem with the method's embedding.
 func (s *scene) embedded(ctx context.Context, m method) (p merge.Problem, err error) {
 	p = s.problem
-	if rows, ok := s.cache[m.name]; ok {
-		p.Rows = rows
-		return p, nil
-	}
-	problem := embedding.Problem{Graph: p.Graph, K: Dims}
+	problem := embedding.Problem{Graph: p.Graph, K: merge.GuideSize}
 	if m.fromColours {
 		var colours [][3]float32
 		var areas []float32
@@ -58,8 +57,5 @@ func (s *scene) embedded(ctx context.Context, m method) (p merge.Problem, err er
 	}
 	result, err := m.embed(ctx, problem)
 	p.Rows = result.Rows
-	s.cache[m.name] = p.Rows
 	return p, err
 }
-
-var Dims = 8

@@ -13,11 +13,12 @@ import (
 )
 
 type command struct {
-	Data        string `required:"" type:"existingdir" help:"The data set's folder. Only train/images/ID.jpg and train/truth/ID_N.png are read."`
+	Data        string `required:"" type:"existingdir" help:"The data set's folder. Fitting reads only train/images/ID.jpg and train/truth/ID_N.png."`
 	Source      string `default:"." type:"existingdir" help:"The checkout to write the two weights.bin files into."`
 	Steps       int    `default:"20000" help:"Steps for the contour network."`
-	Views       int    `default:"4" help:"Views of each photo for the merge model."`
+	Views       int    `default:"5" help:"Views of each photo for the merge model."`
 	KeepContour bool   `help:"Keep the built-in contour network, and refit only the merge model."`
+	Ablation    bool   `help:"Fit nothing: score the built-in weights on the val split, under each embedding and none."`
 }
 
 func main() {
@@ -27,6 +28,13 @@ func main() {
 }
 
 func (c command) run(ctx context.Context) error {
+	if c.Ablation {
+		photos, err := loadPhotos(filepath.Join(c.Data, "val"))
+		if err != nil {
+			return err
+		}
+		return ablate(ctx, os.Stdout, photos)
+	}
 	photos, err := loadPhotos(filepath.Join(c.Data, "train"))
 	if err != nil {
 		return err

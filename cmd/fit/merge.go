@@ -19,14 +19,16 @@ type example struct {
 	same, weight float32
 }
 
-var (
+const (
 	passes = 3
 	// pairsPerRound is how many of a round's pairs become examples.
-	pairsPerRound           = 16
-	examplesPerStep         = 1024
-	mergeSteps              = 2000
-	mergeDecay      float32 = 0.05
-	weightPower             = 0.3
+	pairsPerRound   = 8
+	examplesPerStep = 1024
+	mergeSteps      = 3000
+	// mergeDecay is high because the examples, though many, come from few photos.
+	mergeDecay = 0.2
+	// weightPower lets large merges count for more, but not for so much more that they are all that counts.
+	weightPower = 0.3
 )
 
 // fitMerge fits the merge model on the choices that it meets itself (Ross, Gordon and Bagnell 2011):
@@ -37,7 +39,7 @@ func fitMerge(ctx context.Context, scenes []*scene, random *rand.Rand) (*merge.M
 	for pass := range passes {
 		found, failures, seed := make([][]example, len(scenes)), make([]error, len(scenes)), random.Uint64()
 		parallel.Each(len(scenes), func(i int) {
-			found[i], failures[i] = scenes[i].examples(ctx, model, methods[(pass+i)%len(methods)], rand.New(rand.NewPCG(seed, uint64(i))))
+			found[i], failures[i] = scenes[i].examples(ctx, model, taught[(pass+i)%len(taught)], rand.New(rand.NewPCG(seed, uint64(i))))
 		})
 		if err := errors.Join(failures...); err != nil {
 			return nil, err

@@ -7,7 +7,6 @@ import (
 
 	"segmentd/solver/affinity/contour"
 	"segmentd/solver/cue"
-	"segmentd/solver/embedding"
 	"segmentd/solver/parallel"
 	"segmentd/solver/region"
 	"segmentd/solver/rounding/merge"
@@ -17,7 +16,6 @@ import (
 type scene struct {
 	regions *region.Map
 	problem merge.Problem
-	cache   map[string]*embedding.Rows
 	// overlaps lists how much of each region lies in each segment. Segments are numbered across all truths.
 	overlaps         []overlap
 	segments, truths int
@@ -53,7 +51,7 @@ func makeScenes(photos []photo, views int, detector *contour.Model, seed uint64)
 }
 
 func newScene(p photo, cues *cue.Maps) *scene {
-	s := &scene{regions: region.Superpixels(p.Picture, cues), cache: map[string]*embedding.Rows{}}
+	s := &scene{regions: region.Superpixels(p.Picture, cues)}
 	s.problem.Regions = region.Describe(s.regions, cues)
 	s.problem.Graph = contour.RegionGraph(s.problem.Regions)
 	for _, truth := range p.truths {

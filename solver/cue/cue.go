@@ -30,6 +30,8 @@ type Maps struct {
 	Lab                   *picture.Lab
 	// Strength, from 0 to 1, says how likely a person is to draw a boundary through the pixel.
 	Strength []float32
+	// Broad is the strength in the picture at half the working size, where noise and fine texture have faded.
+	Broad    []float32
 	Textures []Texture
 }
 
@@ -39,13 +41,14 @@ func Factor(width, height int) int {
 	return max(1, byArea, picture.Reduced(max(width, height), longestSide))
 }
 
-// New reduces a picture to its working size. Strength and Textures are zero, for a detector to fill.
+// New reduces a picture to its working size. The strengths and Textures are zero, for a detector to fill.
 func New(p *picture.Picture) *Maps {
 	factor := Factor(p.Width, p.Height)
 	small := p.Downsample(factor)
 	return &Maps{
 		Width: small.Width, Height: small.Height, Factor: factor, Picture: small, Lab: small.Lab(),
 		Strength: make([]float32, small.Width*small.Height),
+		Broad:    make([]float32, small.Width*small.Height),
 		Textures: make([]Texture, picture.Reduced(small.Width, TextureCell)*picture.Reduced(small.Height, TextureCell)),
 	}
 }
@@ -66,7 +69,16 @@ func SquaredContrast(lab *picture.Lab, i, j int) float32 {
 	return l*l + a*a + b*b
 }
 
+// Distance is that between two colours, or two textures.
+func Distance(a, b []float32) float32 {
+	var squared float32
+	for i, v := range b[:len(a)] {
+		squared += (a[i] - v) * (a[i] - v)
+	}
+	return float32(math.Sqrt(float64(squared)))
+}
+
 // Bytes is the memory that the maps hold.
 func (m *Maps) Bytes() int64 {
-	return int64(len(m.Picture.Pix) + 4*4*len(m.Strength) + 4*TextureDims*len(m.Textures))
+	return int64(len(m.Picture.Pix) + 5*4*len(m.Strength) + 4*TextureDims*len(m.Textures))
 }

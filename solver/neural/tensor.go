@@ -3,7 +3,7 @@
 // Every layer, gradient and optimizer step is one kind of matrix product.
 package neural
 
-// Tensor holds Channels numbers, a multiple of 16, for each cell of a grid.
+// Tensor holds Channels numbers for each cell of a grid: a multiple of 16, or of 8 in a network's input.
 // Cells are stored row by row inside a frame of zeros one cell wide, so that a 3×3 window
 // is three contiguous runs and needs no test for the grid's edge.
 type Tensor struct {

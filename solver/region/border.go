@@ -11,8 +11,8 @@ type Border struct {
 // Line holds integrals along a border, so that the line of a union is the sum of its parts' lines.
 type Line struct {
 	Length float32
-	// Strength is the integral of the boundary strength, and Contrast that of the step in Lab across the border.
-	Strength, Contrast float32
+	// Strength and Broad are the integrals of the boundary strengths, and Contrast that of the step in Lab across the border.
+	Strength, Broad, Contrast float32
 	// Grades is the length in each range of strength: faint, weak, fair and strong.
 	Grades [4]float32
 	// Least and Most are the extremes of the strength.
@@ -26,6 +26,7 @@ func (l *Line) MeanStrength() float32 { return l.Strength / l.Length }
 func (l *Line) Add(o *Line) {
 	l.Length += o.Length
 	l.Strength += o.Strength
+	l.Broad += o.Broad
 	l.Contrast += o.Contrast
 	for i := range l.Grades {
 		l.Grades[i] += o.Grades[i]
@@ -38,6 +39,7 @@ func (l *Line) addStep(cues *cue.Maps, i, j int, length float32) {
 	strength := (cues.Strength[i] + cues.Strength[j]) / 2
 	l.Length += length
 	l.Strength += length * strength
+	l.Broad += length * (cues.Broad[i] + cues.Broad[j]) / 2
 	l.Contrast += length * cues.Contrast(i, j)
 	l.Grades[grade[int(strength*16)]] += length
 	l.Least, l.Most = min(l.Least, strength), max(l.Most, strength)

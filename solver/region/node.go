@@ -74,7 +74,7 @@ func describeNodes(m *Map, cues *cue.Maps) []Node {
 			n.Left, n.Top, first[s.Region] = s.from, s.y, s
 		}
 		n.addShape(s, m)
-		if s.y%factor == factor/2 {
+		if s.y == min(s.y/factor*factor+factor/2, int32(m.Height-1)) {
 			n.addCues(cues, int((s.from+(factor-1)/2)/factor), int((s.End+(factor-1)/2)/factor), int(s.y/factor))
 		}
 	}

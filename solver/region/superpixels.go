@@ -7,15 +7,13 @@ import (
 )
 
 const (
-	// SmallestBasin is the least area of a superpixel, in working pixels. Most are two or three times as large.
+	// smallestBasin is the least area of a superpixel, in working pixels. The mean is about six times that.
+	smallestBasin = 32
 	// pixelsPerBasin lowers that in a small picture, which then still has a few hundred superpixels.
 	pixelsPerBasin = 1000
 	// mostIslands bounds the regions that transparency can add.
 	mostIslands = 4096
 )
-
-var SmallestBasin = 32
-var ContrastWeight float32 = 0.01
 
 // Superpixels floods the picture's boundary strength at the working size, and moves the basins' borders
 // on to the full-size picture's edges. Regions are 4-connected, unless transparency cuts the picture
@@ -41,7 +39,7 @@ func Superpixels(p *picture.Picture, cues *cue.Maps) *Map {
 // unless both are large enough already.
 func flood(cues *cue.Maps) (basins []int32, count int) {
 	n := cues.Width * cues.Height
-	smallest := int32(min(SmallestBasin, (n-cues.Picture.Hidden)/pixelsPerBasin+1))
+	smallest := int32(min(smallestBasin, (n-cues.Picture.Hidden)/pixelsPerBasin+1))
 	sets := disjoint.New(n)
 	for _, edge := range edgesByHeight(cues) {
 		a, b := sets.Find(edge>>1), sets.Find(edge>>1+1+edge&1*int32(cues.Width-1))
@@ -49,33 +47,39 @@ func flood(cues *cue.Maps) (basins []int32, count int) {
 			sets.Join(a, b)
 		}
 	}
-	basins = make([]int32, n)
+	return numberBasins(sets, cues.Picture, smallest)
+}
+
+// numberBasins leaves out the transparent pixels. Only an island can be smaller than smallest;
+// those close in reading order share a number, so that scattered transparency cannot make a basin of every pixel.
+func numberBasins(sets disjoint.Sets, p *picture.Picture, smallest int32) (basins []int32, count int) {
+	const sharedStretch = 1024
+	basins = make([]int32, len(sets))
 	fill(basins, None)
-	speck := int32(None)
-	for i := range int32(n) {
-		if cues.Picture.Hidden > 0 && !cues.Picture.Visible(int(i)) {
+	island := int32(-sharedStretch)
+	for i := range int32(len(sets)) {
+		if p.Hidden > 0 && !p.Visible(int(i)) {
 			continue
 		}
-		root := sets.Find(i)
-		if basins[root] == None {
-			// Only an island can be too small. Many of those share basins, which connected parts again if it can.
-			if sets.Size(root) < smallest && speck != None && i-speck < 1024 {
-				basins[root] = basins[speck]
-			} else {
-				basins[root] = int32(count)
-				count++
-				if sets.Size(root) < smallest {
-					speck = i
-				}
+		switch root := sets.Find(i); {
+		case basins[root] != None:
+			basins[i] = basins[root]
+		case sets.Size(root) < smallest && i-island < sharedStretch:
+			basins[i], basins[root] = basins[island], basins[island]
+		default:
+			basins[i], basins[root] = int32(count), int32(count)
+			count++
+			if sets.Size(root) < smallest {
+				island = i
 			}
 		}
-		basins[i] = basins[root]
 	}
 	return basins, count
 }
 
 // An edge's height is the sum of its pixels' strengths and of these terms.
 const (
+	contrastWeight = 0.01 // per unit of Lab
 	// gridWeight tilts flat ground towards the centres of a grid, so that it breaks into squares and not into rows.
 	gridWeight = 0.0015
 	gridSide   = 12
@@ -97,7 +101,7 @@ func edgesByHeight(cues *cue.Maps) []int32 {
 		if thin[i] && thin[j] {
 			return 0
 		}
-		h := cues.Strength[i] + cues.Strength[j] + ContrastWeight*cues.Contrast(i, j) + gridWeight*tilt
+		h := cues.Strength[i] + cues.Strength[j] + contrastWeight*cues.Contrast(i, j) + gridWeight*tilt
 		return uint16(min(levels-1, int(h*levelsPerUnit)))
 	}
 	offCentre := func(at int) int { return max(at%gridSide-gridSide/2, gridSide/2-at%gridSide) }

@@ -69,18 +69,32 @@ func SetInput(input *neural.Tensor, lab *picture.Lab) {
 
 func root(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 
-// Fill computes the maps' Strength and Textures, with values as working memory.
+// Fill computes the maps' strengths and Textures, with values as working memory.
 func (m *Model) Fill(maps *cue.Maps, values neural.Values) {
-	SetInput(&values[neural.Input], maps.Lab)
+	m.detect(maps.Strength, maps.Lab, values)
+	for y := 0; y < maps.Height; y += cue.TextureCell {
+		for x := 0; x < maps.Width; x += cue.TextureCell {
+			copy(maps.Texture(x, y)[:], values[m.Texture].At(x/cue.TextureCell, y/cue.TextureCell))
+		}
+	}
+	half := maps.Picture.Downsample(2).Lab()
+	broad := make([]float32, len(half.L))
+	m.detect(broad, half, values)
+	for y := range maps.Height {
+		for x := range maps.Width {
+			maps.Broad[y*maps.Width+x] = broad[y/2*half.Width+x/2]
+		}
+	}
+}
+
+func (m *Model) detect(strength []float32, lab *picture.Lab, values neural.Values) {
+	SetInput(&values[neural.Input], lab)
 	m.Forward(values)
-	picture.Rows(maps.Width, maps.Height, func(top, bottom int) {
+	picture.Rows(lab.Width, lab.Height, func(top, bottom int) {
 		for y := top; y < bottom; y++ {
 			odds := values[m.Boundary].Row(y / 2)
-			for x := range maps.Width {
-				maps.Strength[y*maps.Width+x] = neural.Sigmoid(odds[x/2*16+Corner(x, y)])
-			}
-			for x := 0; x < maps.Width && y%cue.TextureCell == 0; x += cue.TextureCell {
-				copy(maps.Texture(x, y)[:], values[m.Texture].At(x/cue.TextureCell, y/cue.TextureCell))
+			for x := range lab.Width {
+				strength[y*lab.Width+x] = neural.Sigmoid(odds[x/2*16+Corner(x, y)])
 			}
 		}
 	})

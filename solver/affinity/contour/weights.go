@@ -13,9 +13,13 @@ import (
 
 const (
 	// falloff is the rise in boundary strength that divides a weight by e.
-	falloff = 0.1
+	falloff = 0.15
+	// textureStrength is the boundary strength that a distance of 1 between textures counts for.
+	textureStrength = 0.15
 	// floor keeps a graph connected across the strongest boundary.
 	floor = 1e-4
+	// pixelGain stands in for the textures, which change too slowly to tell pixels apart.
+	pixelGain = 1.5
 	// colourSigma is the squared step in Lab that divides a weight between pixels by e.
 	colourSigma = 600
 	// typicalBorder is the length of a border between superpixels, in a picture of unit area.
@@ -24,13 +28,15 @@ const (
 
 func decay(strength float32) float32 { return float32(math.Exp(float64(-strength / falloff))) }
 
-// RegionGraph weighs each border by its length and its mean strength.
+// RegionGraph weighs each border by its length, its mean strength, and how far apart the textures on its sides are.
 // The weights are about 1 inside a segment, at any size of picture.
 func RegionGraph(g *region.Graph) *graph.Graph {
 	unit := float32(typicalBorder * math.Sqrt(float64(g.Width)*float64(g.Height)))
 	edges := make([]graph.Edge, len(g.Borders))
 	for i, b := range g.Borders {
-		edges[i] = graph.Edge{A: b.A, B: b.B, Weight: b.Length / unit * (decay(b.MeanStrength()) + floor)}
+		left, right := g.Nodes[b.A].Descriptor(), g.Nodes[b.B].Descriptor()
+		strength := b.MeanStrength() + textureStrength*cue.Distance(left[:], right[:])
+		edges[i] = graph.Edge{A: b.A, B: b.B, Weight: b.Length / unit * (decay(strength) + floor)}
 	}
 	return graph.FromEdges(len(g.Nodes), edges)
 }
@@ -42,7 +48,7 @@ func PixelGraph(cues *cue.Maps, small *picture.Picture, downsample int) *graph.G
 	factors := make([]float32, 0, small.Width*small.Height-small.Hidden)
 	for i, strength := range gridStrength(cues, small.Width, small.Height, downsample) {
 		if small.Visible(i) {
-			factors = append(factors, decay(strength/2))
+			factors = append(factors, decay(pixelGain*strength/2))
 		}
 	}
 	// A wide colour term puts a cut on the very pixel where the colour steps, within the broader ridge of strength.

@@ -12,7 +12,7 @@ import (
 
 // Features is the number of the model's inputs. Each is shifted and scaled to lie mostly within ±2,
 // and none depends on the picture's size in pixels.
-const Features = 64
+const Features = 72
 
 // guessScale turns the first feature into log-odds.
 const guessScale = 2
@@ -46,26 +46,28 @@ func spreads(n *region.Node) (lightness, chroma float32) {
 
 // profile is what a round knows of one cluster.
 type profile struct {
-	// outline is its borders with all neighbours, and weakest the least mean strength among them.
-	outline      mean
-	weakest      float32
-	colour       [3]float32
-	texture      cue.Texture
-	textureRange float32
-	x, y         float32
-	features     [14]float32
+	// outline and broad are the strengths along its borders with all neighbours, and weakest the least mean among them.
+	outline, broad      mean
+	weakest, neighbours float32
+	colour              [3]float32
+	texture             cue.Texture
+	textureRange        float32
+	x, y                float32
+	features            [14]float32
 }
 
 func (j *modelJudge) updateProfiles(m *merger) {
 	j.profiles = slices.Grow(j.profiles[:0], len(j.nodes))[:len(j.nodes)]
 	for i := range j.profiles {
-		j.profiles[i].outline, j.profiles[i].weakest = mean{terms: 1e-6}, 1
+		j.profiles[i] = profile{outline: mean{terms: 1e-6}, broad: mean{terms: 1e-6}, weakest: 1}
 	}
 	for e, ends := range m.neighbours {
 		line := &j.lines[e]
 		for _, end := range ends {
 			p := &j.profiles[end]
 			p.outline.add(&mean{line.Strength, line.Length})
+			p.neighbours++
+			p.broad.add(&mean{line.Broad, line.Length})
 			p.weakest = min(p.weakest, line.MeanStrength())
 		}
 	}
@@ -80,7 +82,7 @@ func (p *profile) complete(n *region.Node, s *scene) {
 	p.colour, p.texture = n.Mean(), n.Descriptor()
 	p.x, p.y = n.Centre()
 	var origin cue.Texture
-	norm := distance(p.texture[:], origin[:])
+	norm := cue.Distance(p.texture[:], origin[:])
 	p.textureRange = root(n.SquaredTextureNorm/n.Samples - norm*norm)
 	area, perimeter := float32(n.Area), p.outline.terms+n.Frame
 	lightness, chroma := spreads(n)
@@ -113,7 +115,7 @@ func (j *modelJudge) describe(dst []float32, m *merger, e int32) {
 	line, s := &j.lines[e], &j.scene
 	a, b, nodeA, nodeB := &j.profiles[small], &j.profiles[large], &j.nodes[small], &j.nodes[large]
 	strength, perLength := line.MeanStrength(), 1/line.Length
-	texture := distance(a.texture[:], b.texture[:])
+	texture := cue.Distance(a.texture[:], b.texture[:])
 	box := float32(max(nodeA.Right, nodeB.Right)-min(nodeA.Left, nodeB.Left)) *
 		float32(max(nodeA.Bottom, nodeB.Bottom)-min(nodeA.Top, nodeB.Top))
 	f := (*[Features]float32)(dst)
@@ -131,9 +133,9 @@ func (j *modelJudge) describe(dst []float32, m *merger, e int32) {
 	f[11] = neural.Log2(line.Length/(b.outline.terms+nodeB.Frame))/1.5 + 2.5
 
 	// How the two differ.
-	f[12] = neural.Log2(distance(a.colour[:], b.colour[:])+0.5) - 3.5
+	f[12] = neural.Log2(cue.Distance(a.colour[:], b.colour[:])+0.5) - 3.5
 	f[13] = neural.Log2(abs(a.colour[0]-b.colour[0])+1) - 3
-	f[14] = neural.Log2(distance(a.colour[1:], b.colour[1:])+0.5) - 2.5
+	f[14] = neural.Log2(cue.Distance(a.colour[1:], b.colour[1:])+0.5) - 2.5
 	for c := range 3 {
 		f[15+2*c], f[16+2*c] = compareHistograms(&nodeA.Histograms[c], &nodeB.Histograms[c], 1/nodeA.Samples, 1/nodeB.Samples)
 	}
@@ -156,7 +158,16 @@ func (j *modelJudge) describe(dst []float32, m *merger, e int32) {
 		f[32], f[33], f[34], f[35] = 1, apart-0.5, neural.Log2(apart+0.01)/2+1, neural.Log2(m.guide.jump(e)+0.05)/2
 	}
 
+	// Each by itself.
 	*(*[14]float32)(f[36:]), *(*[14]float32)(f[50:]) = a.features, b.features
+
+	// The wider view: the picture at half size, and the rest of each outline.
+	f[64], f[65] = logStrength(line.Broad*perLength), 4*line.Broad*perLength-1
+	for i, p := range [2]*profile{a, b} {
+		f[66+i] = neural.Log2(p.neighbours) - 2
+		f[68+i] = logStrength(p.broad.value())
+		f[70+i] = logStrength((max(0, p.outline.sum-line.Strength) + 0.1) / (max(0, p.outline.terms-line.Length) + 1))
+	}
 }
 
 // compareHistograms gives features for the mass that two histograms do not share, and for how far it must move.
@@ -172,11 +183,3 @@ func compareHistograms(a, b *[region.Bins]float32, perA, perB float32) (unshared
 }
 
 func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }
-
-func distance(a, b []float32) float32 {
-	var squared float32
-	for i, v := range b[:len(a)] {
-		squared += (a[i] - v) * (a[i] - v)
-	}
-	return root(squared)
-}

@@ -8,6 +8,10 @@ import (
 	"segmentd/solver/parallel"
 )
 
+// GuideSize is the K of the embeddings that the model was fitted on. It does not follow k,
+// so that a job at some k equals a recut at that k.
+const GuideSize = 8
+
 // guideDims is how many of an embedding's leading coordinates are used.
 const guideDims = 16
 

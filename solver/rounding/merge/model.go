@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"segmentd/solver/cue"
 	"segmentd/solver/neural"
 	"segmentd/solver/parallel"
 	"segmentd/solver/region"
@@ -25,7 +26,7 @@ type Model struct {
 // NewModel returns the network without weights, which leaves the guess as it is.
 func NewModel() *Model {
 	n := neural.New(Features)
-	return &Model{Network: n, Correction: n.Linear(n.Rectified(n.Rectified(neural.Input, 1, 48), 1, 32), 16), SizePower: 0.15}
+	return &Model{Network: n, Correction: n.Linear(n.Rectified(n.Rectified(neural.Input, 1, 48), 1, 32), 16), SizePower: 0.08}
 }
 
 // weights are written by cmd/fit.
@@ -115,7 +116,7 @@ func (j *modelJudge) price(m *merger, listed []int32) []price {
 // gap adds the distance in colour, in units of 20, to that in the embedding.
 func (j *modelJudge) gap(m *merger, a, b int32) float32 {
 	meanA, meanB := j.nodes[a].Mean(), j.nodes[b].Mean()
-	return distance(meanA[:], meanB[:])/20 + m.guide.distance(m.sizes, a, b)
+	return cue.Distance(meanA[:], meanB[:])/20 + m.guide.distance(m.sizes, a, b)
 }
 
 func (j *modelJudge) contract(c contraction) {
