@@ -31,7 +31,7 @@ type Job struct {
 	Result json.RawMessage `json:"result"`
 	Error  *Problem        `json:"error"`
 	// MemoryEstimate is the bytes that the server set aside for it.
-	MemoryEstimate int64 `json:"estimated_memory"`
+	MemoryEstimate int64 `json:"memory_estimate"`
 }
 
 func (j Job) active() bool { return j.Status == "queued" || j.Status == "running" }

@@ -19,6 +19,7 @@ var version = "dev"
 type commandLine struct {
 	Pictures picturesCommand `cmd:"" default:"withargs" help:"Segment pictures and folders. The word 'pictures' may be left out."`
 	Graph    graphCommand    `cmd:"" help:"Cluster a weighted graph, from an edge list or a Matrix Market file."`
+	Eval     evalCommand     `cmd:"" help:"Score a request on a data set, or repeat the experiments of the CCNCut thesis."`
 	Sample   sampleCommand   `cmd:"" help:"Write a picture to try."`
 
 	Version kong.VersionFlag `help:"Print the version."`

@@ -10,7 +10,7 @@ var (
 	// reach is the filter's spatial deviation, as a share of the picture's longer side.
 	reach = 0.15
 	// contrast is its deviation in colour, in Lab units.
-	contrast = 60.0
+	contrast = 25.0
 )
 
 const (

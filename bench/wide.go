@@ -1,0 +1,218 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"segmentd/eval/table"
+	generated "segmentd/sample"
+)
+
+var (
+	methods = []string{"ncut", "ccncut-soc", "ccncut-irrq", "fastge"}
+	graphs  = []string{"regions", "pixels"}
+
+	// Each of the last three has ten times the pixels of the one before.
+	tiny, small, medium, large = image.Pt(64, 64), image.Pt(481, 321), image.Pt(1521, 1015), image.Pt(4810, 3210)
+)
+
+// path is a method on a graph: the default one on regions, and the papers' on pixels.
+type path struct{ method, graph string }
+
+func paths() (all []path) {
+	for _, graph := range graphs {
+		for _, method := range methods {
+			all = append(all, path{method, graph})
+		}
+	}
+	return all
+}
+
+func (p path) String() string { return p.method + " on " + p.graph }
+
+func (p path) slow() bool { return p.graph == "pixels" && p.method != "ncut" && p.method != "fastge" }
+
+// request asks for 5 segments, or gives FAST-GE 20 marked pixels.
+func (p path) request(file []byte, size image.Point) request {
+	r := request{query: "k=5&method=" + p.method, image: file}
+	if p.graph == "pixels" {
+		r.query = onPixels(p.method, "intensity", 5)
+	}
+	if p.method == "fastge" {
+		r.query, r.scribbles = strings.Replace(r.query, "k=5", "k=auto", 1), strokes(size, 20)
+	}
+	return r
+}
+
+// sheet is a table of requests that each had a server to themselves, beside the time to decode a JPEG of their size.
+type sheet struct {
+	rows *table.Table
+	// The least and the most of the memory estimate over the measured growth.
+	least, most float64
+}
+
+func newSheet(r *report, title string, columns ...string) *sheet {
+	columns = append(columns, "Upload to labels († at the iteration cap)", "Over image/jpeg", "Peak memory", "Above idle", "Estimate")
+	return &sheet{rows: r.table(title, columns...), least: math.Inf(1)}
+}
+
+func (h *sheet) add(run sample, floor float64, names ...string) {
+	h.rows.Add(append(names, run.String(), times(run.seconds/floor), megabytes(run.peak), megabytes(run.growth), megabytes(run.estimate))...)
+	h.least, h.most = min(h.least, run.estimate/run.growth), max(h.most, run.estimate/run.growth)
+}
+
+func (h *sheet) judgeEstimates(r *report) {
+	r.atLeast("Memory estimate over the measured growth, least", h.least, 1, times)
+	r.atMost("Memory estimate over the measured growth, most", h.most, 2, times)
+}
+
+// subject is a mosaic, and the time that image/jpeg takes on it.
+type subject struct {
+	file  []byte
+	size  image.Point
+	floor float64
+}
+
+func (s *session) subject(size image.Point) (subject, error) {
+	file, err := s.mosaic(size)
+	if err != nil {
+		return subject{}, err
+	}
+	floor, err := s.jpegDecode(file)
+	return subject{file, size, floor}, err
+}
+
+// grid runs every method, graph, affinity and rounding, with marks and without.
+func (s *session) grid(ctx context.Context, r *report) error {
+	p, err := s.subject(small)
+	if err != nil {
+		return err
+	}
+	h := newSheet(r, "Every combination, 0.15 megapixels, k = 5", "Method", "Graph", "Affinity", "Rounding", "Marks")
+	for _, path := range paths() {
+		for _, affinity := range []string{"contour", "intensity", "gpb"} {
+			for _, rounding := range []string{"merge", "kmeans"} {
+				query := fmt.Sprintf("k=5&method=%s&graph=%s&affinity=%s&rounding=%s", path.method, path.graph, affinity, rounding)
+				for marks, scribbles := range [][]byte{nil, strokes(p.size, 200)} {
+					run := s.once().alone(ctx, request{query: query, image: p.file, scribbles: scribbles})
+					h.add(run, p.floor, path.method, path.graph, affinity, rounding, strconv.Itoa(200*marks))
+				}
+			}
+		}
+	}
+	h.judgeEstimates(r)
+	return ctx.Err()
+}
+
+// once is the session without repeats, for a table too long to have them.
+func (s *session) once() *session {
+	single := *s
+	single.Repeats = 1
+	return &single
+}
+
+func (s *session) scaling(ctx context.Context, r *report) error {
+	h := newSheet(r, "Photos of four sizes", "Path", "Size")
+	previous := map[path]sample{}
+	for _, size := range []image.Point{tiny, small, medium, large} {
+		p, err := s.subject(size)
+		if err != nil {
+			return err
+		}
+		for _, path := range paths() {
+			if size == large && path.slow() && !s.Largest {
+				continue
+			}
+			run := s.alone(ctx, path.request(p.file, size))
+			h.add(run, p.floor, path.String(), fmt.Sprintf("%d×%d", size.X, size.Y))
+			if size == medium || size == large {
+				step := fmt.Sprintf("%s, ten times the pixels up to %.1f megapixels: ", path, float64(size.X*size.Y)/1e6)
+				r.atMost(step+"time", run.seconds/previous[path].seconds, 12, times)
+				r.atMost(step+"peak memory", run.peak/previous[path].peak, 11, times)
+			}
+			previous[path] = run
+		}
+	}
+	h.judgeEstimates(r)
+	return ctx.Err()
+}
+
+// stripArea has the half megapixel of the strip.
+var strip, stripArea = image.Pt(10000, 50), image.Pt(866, 577)
+
+func (s *session) hardest(ctx context.Context, r *report) error {
+	photo, err := s.subject(stripArea)
+	if err != nil {
+		return err
+	}
+	band, err := s.subject(strip)
+	if err != nil {
+		return err
+	}
+	drawing, _ := generated.Drawing(stripArea.X, stripArea.Y, 41)
+	names := []string{"photo", "10,000×50 strip", "flat drawing", "noise"}
+	subjects := []subject{photo, band, {file: pngOf(drawing), size: stripArea}, {file: pngOf(generated.Noise(stripArea.X, stripArea.Y, 41)), size: stripArea}}
+	h := newSheet(r, "Pictures of half a megapixel", "Path", "Picture")
+	for _, path := range paths() {
+		var seconds []float64
+		for i, p := range subjects {
+			run := s.alone(ctx, path.request(p.file, p.size))
+			h.add(run, photo.floor, path.String(), names[i])
+			seconds = append(seconds, run.seconds)
+		}
+		r.atMost(path.String()+": the hardest picture over the photo", slices.Max(seconds)/seconds[0], 4, times)
+	}
+	h.judgeEstimates(r)
+	return ctx.Err()
+}
+
+// counts varies the number of segments, and of marked pixels.
+func (s *session) counts(ctx context.Context, r *report) error {
+	p, err := s.subject(small)
+	if err != nil {
+		return err
+	}
+	h := newSheet(r, "Segments, on 0.15 megapixels, and marked pixels, on 1.5", "Path", "k", "Marks")
+	for _, k := range []int{2, 16, 64, 256} {
+		h.add(s.alone(ctx, request{query: fmt.Sprint("k=", k), image: p.file}), p.floor, "default", strconv.Itoa(k), "0")
+		h.add(s.alone(ctx, request{query: onPixels("ncut", "intensity", k), image: p.file}), p.floor, "ncut on pixels", strconv.Itoa(k), "0")
+	}
+	if p, err = s.subject(medium); err != nil {
+		return err
+	}
+	for _, marks := range []int{2, 20, 2000, 50_000, 200_000} {
+		scribbles := strokes(p.size, marks)
+		h.add(s.alone(ctx, request{image: p.file, scribbles: scribbles}), p.floor, "default", "2", strconv.Itoa(marks))
+		h.add(s.alone(ctx, request{query: fastgeQuery, image: p.file, scribbles: scribbles}), p.floor, "fastge on pixels", "2", strconv.Itoa(marks))
+	}
+	h.judgeEstimates(r)
+	return ctx.Err()
+}
+
+// cores gives one large job one core, then two.
+func (s *session) cores(ctx context.Context, r *report) error {
+	rows := r.table("One job on one core and on two", "Path", "Size", "One", "Two")
+	for _, c := range []struct {
+		path path
+		size image.Point
+	}{
+		{path{"ncut", "pixels"}, medium}, {path{"fastge", "pixels"}, medium},
+		{path{"ccncut-soc", "pixels"}, stripArea}, {path{"ccncut-irrq", "pixels"}, stripArea}, {path{"auto", "regions"}, large},
+	} {
+		file, err := s.mosaic(c.size)
+		if err != nil {
+			return err
+		}
+		onOne, onTwo := c.path.request(file, c.size), c.path.request(file, c.size)
+		onOne.cores, onTwo.cores = 1, 2
+		one, two := s.alone(ctx, onOne), s.alone(ctx, onTwo)
+		rows.Add(c.path.String(), fmt.Sprintf("%d×%d", c.size.X, c.size.Y), one.String(), two.String())
+		r.atLeast(c.path.String()+": two cores against one", one.seconds/two.seconds, 1.6, times)
+	}
+	return ctx.Err()
+}
