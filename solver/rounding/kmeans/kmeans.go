@@ -29,15 +29,26 @@ type Settings struct {
 
 // Cluster returns each node's cluster. Every one of [0, K) is used.
 func Cluster(ctx context.Context, rows *embedding.Rows, s Settings) ([]int32, error) {
+	return cluster(ctx, rows, s, effort{sample: max(2048, 64*s.K), restarts: restarts(s), steps: 100})
+}
+
+// Quantize is a quick, rough Cluster, for making a vocabulary of k words.
+func Quantize(ctx context.Context, rows *embedding.Rows, k int) ([]int32, error) {
+	return cluster(ctx, rows, Settings{K: k}, effort{sample: 16 * k, restarts: 1, steps: 5})
+}
+
+type effort struct{ sample, restarts, steps int }
+
+func cluster(ctx context.Context, rows *embedding.Rows, s Settings, e effort) ([]int32, error) {
 	if rows.Dims == 0 {
 		rows = embedding.NewRows(rows.Nodes, 1)
 	}
-	sample := draw(ctx, rows, s.Weights, max(2048, 64*s.K), rand.New(rand.NewPCG(s.Seed, 0)))
+	sample := draw(ctx, rows, s.Weights, e.sample, rand.New(rand.NewPCG(s.Seed, 0)))
 	anchors := means(rows, s.Groups)
-	fits := make([]fit, restarts(s))
+	fits := make([]fit, e.restarts)
 	parallel.Each(len(fits), func(i int) {
 		centres := sample.seed(ctx, anchors, s.K, rand.New(rand.NewPCG(s.Seed, uint64(i+1))))
-		fits[i] = sample.iterate(ctx, centres, anchors)
+		fits[i] = sample.iterate(ctx, centres, anchors, e.steps)
 	})
 	best := fits[0]
 	for _, f := range fits {

@@ -15,8 +15,8 @@ type fit struct {
 }
 
 // iterate runs Lloyd's steps until the cost stalls, or a step would take an anchor from its cluster.
-func (s sample) iterate(ctx context.Context, centres, anchors *embedding.Rows) fit {
-	const steps, stall = 100, 1e-4
+func (s sample) iterate(ctx context.Context, centres, anchors *embedding.Rows, steps int) fit {
+	const stall = 1e-4
 	f := fit{centres, math.Inf(1)}
 	for step := 0; step < steps && ctx.Err() == nil; step++ {
 		matches := assign(ctx, s.Rows, list(f.centres))

@@ -1,0 +1,227 @@
+package appearance
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"segmentd/solver/constraint"
+	"segmentd/solver/kernel"
+	"segmentd/solver/multigrid"
+	"segmentd/solver/neural"
+	"segmentd/solver/parallel"
+)
+
+// Question asks how the regions divide among two or more groups.
+type Question struct {
+	// Groups lists each label's marked regions. One that has none stands for the rest of the picture.
+	Groups [][]int32
+	// Box, if set, lies round the object of the first group, which may have no marks. The second has its outside.
+	Box *constraint.Box
+}
+
+// Beliefs holds, for each group, the probability that each region belongs to it.
+type Beliefs [][]float32
+
+// Inquiry is a question with its measures.
+type Inquiry struct {
+	*View
+	Question
+	// Open lists the regions that are in no group.
+	Open   []int32
+	labels []label
+	// ranking is the measure by which a label's chief rival is chosen.
+	ranking int
+}
+
+// Ask measures every region against the marks.
+func (v *View) Ask(ctx context.Context, question Question) (*Inquiry, error) {
+	q := &Inquiry{View: v, Question: question, labels: make([]label, len(question.Groups)), ranking: harmonic}
+	marked := v.massOf(slices.Concat(q.Groups...))
+	for node, mass := range marked {
+		if mass == 0 {
+			q.Open = append(q.Open, int32(node))
+		}
+	}
+	var err error
+	for g := range q.labels {
+		q.labels[g] = q.sow(g)
+	}
+	var hierarchy *multigrid.Hierarchy
+	sources, shift := q.sources()
+	parallel.Each(len(q.labels)+1, func(g int) {
+		if g == len(q.labels) {
+			hierarchy, err = multigrid.New(ctx, kernel.Laplacian{Graph: v.conducting, Shift: shift})
+		} else if ctx.Err() == nil {
+			v.measureSeeds(&q.labels[g])
+		}
+	})
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	diffuse(hierarchy, sources, func(g int) column { return q.labels[g].measures.column(harmonic) })
+	q.measureEnclosure()
+	return q, nil
+}
+
+// sow finds a label's marks and seeds.
+func (q *Inquiry) sow(g int) label {
+	l := label{marks: q.Groups[g], seeds: q.Groups[g]}
+	if q.Box != nil {
+		l.marks = slices.DeleteFunc(slices.Clone(l.marks), func(node int32) bool { return q.offCentre(node, math.Max) > 1 })
+	}
+	switch {
+	case q.Box != nil && g == 0:
+		const middle = 0.4
+		l.seeds = slices.Concat(l.seeds, q.lowest(func(node int32) float32 { return max(middle, q.offCentre(node, math.Hypot)) }))
+		l.guessed = true
+	case len(l.seeds) == 0:
+		l.seeds, l.guessed = q.guessRest(), true
+	}
+	return l
+}
+
+// guessRest takes the regions at the picture's edge, but for those in a marked segment.
+func (q *Inquiry) guessRest() []int32 {
+	rank := slices.Repeat([]float32{2}, q.nodes)
+	for _, node := range q.framed {
+		rank[node] = 0
+	}
+	marked := make([]bool, q.scene.tree.Max)
+	for _, node := range slices.Concat(q.Groups...) {
+		marked[q.levels[1][node]] = true
+	}
+	return q.lowest(func(node int32) float32 { return rank[node] + truth(marked[q.levels[1][node]]) })
+}
+
+// lowest lists the open regions that share the lowest score.
+func (q *Inquiry) lowest(score func(node int32) float32) (nodes []int32) {
+	least := float32(math.Inf(1))
+	for _, node := range q.Open {
+		if s := score(node); s < least {
+			least, nodes = s, append(nodes[:0], node)
+		} else if s == least {
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes
+}
+
+// inBox is a region's place in the box, from -1 to 1 each way.
+func (q *Inquiry) inBox(node int32) (x, y float64) {
+	along := func(at float32, start, size int) float64 {
+		return math.Abs(2*(float64(at*q.unit)-float64(start))/float64(size) - 1)
+	}
+	return along(q.x[node], q.Box[0], q.Box[2]), along(q.y[node], q.Box[1], q.Box[3])
+}
+
+func (q *Inquiry) offCentre(node int32, norm func(x, y float64) float64) float32 {
+	return float32(norm(q.inBox(node)))
+}
+
+// sources pins each label's marks firmly, and its guessed seeds loosely.
+func (q *Inquiry) sources() (sources [][]float32, shift []float32) {
+	const firm, loose, leak = 10, 0.05, 1e-6
+	shift = slices.Repeat([]float32{leak}, q.nodes)
+	for g, l := range q.labels {
+		source := make([]float32, q.nodes)
+		for _, node := range l.seeds {
+			source[node] = loose
+		}
+		for _, node := range q.Groups[g] {
+			source[node] = firm
+		}
+		for node, pin := range source {
+			shift[node] += pin
+		}
+		sources = append(sources, source)
+	}
+	return sources, shift
+}
+
+// measureEnclosure tells how far each label's seeds lie round those of another, as a background's do.
+func (q *Inquiry) measureEnclosure() {
+	for g := range q.labels {
+		l := &q.labels[g]
+		l.traits[enclosing] = -10
+		for other := range q.labels {
+			if centre := q.labels[other].seeded; other != g {
+				l.traits[enclosing] = max(l.traits[enclosing], 0.5+l.seeded.within(centre.x, centre.y))
+			}
+		}
+	}
+}
+
+// Revise measures every region against a round's beliefs, for the next round.
+func (q *Inquiry) Revise(ctx context.Context, beliefs Beliefs) error {
+	q.ranking = believed
+	parallel.Each(len(q.labels)+1, func(piece int) {
+		switch {
+		case ctx.Err() != nil:
+		case piece > 0:
+			q.measureBelief(&q.labels[piece-1], beliefs[piece-1])
+		default:
+			var sources [][]float32
+			for _, belief := range beliefs {
+				sources = append(sources, q.scaled(belief, spreadingMass))
+			}
+			diffuse(q.spreading, sources, func(g int) column { return q.labels[g].measures.column(spread) })
+		}
+	})
+	return ctx.Err()
+}
+
+// Describe writes a region's features for each label in turn, Features for each.
+func (q *Inquiry) Describe(dst []float32, node int32) {
+	var best, second [measures]float32
+	copy(best[:], q.labels[0].measures.row(int(node)))
+	for m := range second {
+		second[m] = -math.MaxFloat32
+	}
+	leader, runnerUp := 0, 1
+	for g := 1; g < len(q.labels); g++ {
+		row := (*[measures]float32)(q.labels[g].measures.row(int(node)))
+		if rank := row[q.ranking]; rank > best[q.ranking] {
+			leader, runnerUp = g, leader
+		} else if rank > second[q.ranking] {
+			runnerUp = g
+		}
+		for m, value := range row {
+			if value > best[m] {
+				best[m], second[m] = value, best[m]
+			} else if value > second[m] {
+				second[m] = value
+			}
+		}
+	}
+	around := q.context(node)
+	for g := range q.labels {
+		out, row := (*[Features]float32)(dst[g*Features:]), (*[measures]float32)(q.labels[g].measures.row(int(node)))
+		for m, value := range row {
+			rival := best[m]
+			if value == rival {
+				rival = second[m]
+			}
+			out[m], out[measures+m] = value, value-rival
+		}
+		rival := leader
+		if g == leader {
+			rival = runnerUp
+		}
+		copy(out[2*measures:], q.labels[g].traits[:])
+		copy(out[2*measures+traits:], q.labels[rival].traits[:])
+		copy(out[2*measures+2*traits:], q.general.row(int(node)))
+		copy(out[Features-contexts:], around[:])
+	}
+}
+
+func (q *Inquiry) context(node int32) [contexts]float32 {
+	labels := min(2, neural.Log2(float32(len(q.labels)-1))/2)
+	if q.Box == nil {
+		return [contexts]float32{labels}
+	}
+	x, y := q.inBox(node)
+	area := float32(q.Box[2]) * float32(q.Box[3]) / q.unit / q.unit
+	return [contexts]float32{labels, 1, 3*float32(max(x, y)) - 2, 3*float32(min(x, y)) - 1, 3*hypot(float32(x), float32(y)) - 2, 2*sqrt(area) - 1}
+}
