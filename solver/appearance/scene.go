@@ -10,6 +10,7 @@ package appearance
 import (
 	"context"
 
+	"segmentd/solver/affinity/contour"
 	"segmentd/solver/cue"
 	"segmentd/solver/embedding"
 	"segmentd/solver/region"
@@ -39,8 +40,12 @@ type Scene struct {
 
 var levelSizes = [...]int{96, 20}
 
-// Study finds the picture's own vocabularies. The tree is the hierarchy of the regions, without constraints.
-func Study(ctx context.Context, cues *cue.Maps, regions *region.Map, tree *merge.Tree) (s *Scene, err error) {
+// Study finds the picture's own vocabularies, and the hierarchy of its regions.
+func Study(ctx context.Context, cues *cue.Maps, regions *region.Map, described *region.Graph) (s *Scene, err error) {
+	tree, err := merge.Build(ctx, merge.Problem{Graph: contour.RegionGraph(described), Regions: described})
+	if err != nil {
+		return nil, err
+	}
 	s = &Scene{cues: cues, regions: regions, tree: tree, parting: partings(tree)}
 	for i, k := range levelSizes {
 		if s.levels[i], err = tree.Cut(min(max(k, tree.Min), tree.Max)); err != nil {
