@@ -80,6 +80,11 @@ func putGroupsFirst(part []int32, k int, links graph.Links) {
 	}
 }
 
+// assignGroups gives each node to the group with the largest share in it.
 func (c *cutting) assignGroups(ctx context.Context) ([]int32, error) {
-	return c.cluster(ctx, len(c.links.Groups))
+	groups, part := len(c.links.Groups), c.embedded.Owners
+	if part == nil {
+		return c.cluster(ctx, groups)
+	}
+	return part, enforce.Links(ctx, c.graph, c.links, part, groups, c.speck)
 }

@@ -3,15 +3,54 @@ package solver
 import (
 	"context"
 	"slices"
+	"strconv"
+
+	"segmentd/solver/appearance"
+	"segmentd/solver/graph"
 )
 
-func (j *job) applyAppearance(context.Context) error {
-	for g := range j.links.Groups {
-		for node := int32(0); len(j.links.Groups[g]) == 0; node++ {
-			if !slices.Contains(slices.Concat(j.links.Groups...), node) {
-				j.links.Groups[g] = []int32{node}
-			}
+var TieStrength, TiePower = 0.3, 1.0
+
+// mostJudged bounds regions × labels for the appearance model. Only marks so dense that they leave
+// nothing to judge split the superpixels that far.
+const mostJudged = 1 << 20
+
+// applyAppearance ties FAST-GE's regions to the groups that they look like, and seeds each group without marks.
+func (j *job) applyAppearance(ctx context.Context) error {
+	n, onRegions := j.nodes.(regionNodes)
+	groups, tied := j.links.Groups, j.assignsGroups()
+	if !onRegions || !(tied || slices.ContainsFunc(groups, isEmpty)) {
+		return nil
+	}
+	var beliefs appearance.Beliefs
+	if n.Count*len(groups) <= mostJudged {
+		view, err := j.source.view(ctx, j.options.Downsample, n)
+		if err != nil {
+			return err
+		}
+		if beliefs, err = appearance.Fitted().Believe(ctx, view, appearance.Question{Groups: groups, Box: j.marks.Box}); err != nil {
+			return err
 		}
 	}
+	// Seeds hold at every level, so they are few where ties do their work or further segments are wanted.
+	beliefs.Seed(n.Count, j.links, !tied && int(j.options.K) == len(groups))
+	if tied {
+		j.ties = beliefs.Ties(j.areas, float32(TieStrength*graph.Total(j.graph.Weight)))
+	}
 	return nil
+}
+
+// view describes the regions n, which are the superpixels or were split from them.
+func (p *Prepared) view(ctx context.Context, downsample int, n regionNodes) (*appearance.View, error) {
+	whole, err := p.superpixels(ctx, downsample)
+	if err != nil {
+		return nil, err
+	}
+	view, err := remember(p, "appearance", strconv.Itoa(downsample), func() (*appearance.View, error) {
+		return appearance.Study(ctx, whole.cues, whole.Map, whole.described)
+	})
+	if err != nil || n.Map == whole.Map {
+		return view, err
+	}
+	return view.Split(ctx, n.Map, n.described)
 }

@@ -45,11 +45,7 @@ func tasksOn(ctx context.Context, p photo, random *rand.Rand) (tasks []*task, er
 	}
 	m := region.Superpixels(p.Picture, cues)
 	g := region.Describe(m, cues)
-	scene, err := appearance.Study(ctx, cues, m, g)
-	if err != nil {
-		return nil, err
-	}
-	view, err := scene.View(ctx, m, g)
+	view, err := appearance.Study(ctx, cues, m, g)
 	var segments [][]int32
 	for _, truth := range p.truths {
 		segments = append(segments, majority(m, truth))

@@ -22,8 +22,8 @@ type entry struct {
 	share float32
 }
 
-// countWords samples the words under each region. One that no sample falls in takes those at its first pixel.
-func (s *Scene) countWords(m *region.Map, first []image.Point) (colours, textures [][words]uint16) {
+// countWords samples the words under each region. One that no sample falls in takes those at its anchor.
+func (s *scene) countWords(m *region.Map, anchors []image.Point) (colours, textures [][words]uint16) {
 	colours, textures = make([][words]uint16, m.Count), make([][words]uint16, m.Count)
 	columns, rows := s.samples()
 	step, textureColumns := pitch*s.cues.Factor, picture.Reduced(s.cues.Width, cue.TextureCell)
@@ -44,7 +44,7 @@ func (s *Scene) countWords(m *region.Map, first []image.Point) (colours, texture
 			}
 		}
 	}
-	for node, p := range first {
+	for node, p := range anchors {
 		if !sampled[node] {
 			count(int32(node), p.X/step, p.Y/step)
 		}

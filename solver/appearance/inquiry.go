@@ -21,9 +21,6 @@ type Question struct {
 	Box *constraint.Box
 }
 
-// Beliefs holds, for each group, the probability that each region belongs to it.
-type Beliefs [][]float32
-
 // Inquiry is a question with its measures.
 type Inquiry struct {
 	*View

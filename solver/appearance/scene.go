@@ -25,8 +25,8 @@ const (
 	pitch = 2
 )
 
-// Scene is what is known of a picture before any mark. It never changes once made.
-type Scene struct {
+// scene is what is known of a picture before any mark. It never changes once made.
+type scene struct {
 	cues    *cue.Maps
 	regions *region.Map
 	// colours has a word for each sample, and textures one for each of the cues' textures.
@@ -40,13 +40,21 @@ type Scene struct {
 
 var levelSizes = [...]int{96, 20}
 
-// Study finds the picture's own vocabularies, and the hierarchy of its regions.
-func Study(ctx context.Context, cues *cue.Maps, regions *region.Map, described *region.Graph) (s *Scene, err error) {
+// Study finds a picture's own vocabularies and the hierarchy of its regions, and describes the regions by them.
+func Study(ctx context.Context, cues *cue.Maps, regions *region.Map, described *region.Graph) (*View, error) {
+	s, err := newScene(ctx, cues, regions, described)
+	if err != nil {
+		return nil, err
+	}
+	return s.view(ctx, regions, described)
+}
+
+func newScene(ctx context.Context, cues *cue.Maps, regions *region.Map, described *region.Graph) (s *scene, err error) {
 	tree, err := merge.Build(ctx, merge.Problem{Graph: contour.RegionGraph(described), Regions: described})
 	if err != nil {
 		return nil, err
 	}
-	s = &Scene{cues: cues, regions: regions, tree: tree, parting: partings(tree)}
+	s = &scene{cues: cues, regions: regions, tree: tree, parting: partings(tree)}
 	for i, k := range levelSizes {
 		if s.levels[i], err = tree.Cut(min(max(k, tree.Min), tree.Max)); err != nil {
 			return nil, err
@@ -69,12 +77,7 @@ func Study(ctx context.Context, cues *cue.Maps, regions *region.Map, described *
 	return s, err
 }
 
-// Bytes is the memory that the scene holds, besides its cues and regions.
-func (s *Scene) Bytes() int64 {
-	return int64(4*(len(s.colours)+len(s.textures)+(1+len(s.levels))*s.regions.Count) + 2*len(s.parting))
-}
-
-func (s *Scene) samples() (columns, rows int) {
+func (s *scene) samples() (columns, rows int) {
 	return (s.cues.Width + pitch - 1) / pitch, (s.cues.Height + pitch - 1) / pitch
 }
 
@@ -100,6 +103,6 @@ func partings(tree *merge.Tree) []uint16 {
 	return parting
 }
 
-func (s *Scene) parted(a, b int32) float32 {
+func (s *scene) parted(a, b int32) float32 {
 	return float32(max(1, s.parting[int(a)*s.tree.Max+int(b)]))
 }

@@ -23,7 +23,7 @@ const lookDims, placeDims = 3 + cue.TextureDims, 2
 // View is a scene as one division into regions shows it. Lengths are in a picture of unit area.
 // It never changes once made.
 type View struct {
-	scene         *Scene
+	scene         *scene
 	nodes         int
 	unit          float32 // in pixels
 	width, height float32
@@ -42,14 +42,24 @@ type View struct {
 	general   table
 }
 
-// View describes the scene by regions that are its own, or were split from them.
-func (s *Scene) View(ctx context.Context, m *region.Map, g *region.Graph) (v *View, err error) {
+// Split describes regions that were split from the view's.
+func (v *View) Split(ctx context.Context, m *region.Map, g *region.Graph) (*View, error) {
+	return v.scene.view(ctx, m, g)
+}
+
+// Bytes is about the memory that the view holds, besides its cues and regions.
+func (v *View) Bytes() int64 {
+	const perRegion = 800
+	return int64(perRegion*v.nodes + 4*(len(v.scene.colours)+len(v.scene.textures)) + 2*len(v.scene.parting))
+}
+
+func (s *scene) view(ctx context.Context, m *region.Map, g *region.Graph) (v *View, err error) {
 	v = &View{scene: s, nodes: m.Count, unit: float32(math.Sqrt(float64(m.Width) * float64(m.Height)))}
 	v.width, v.height = float32(m.Width)/v.unit, float32(m.Height)/v.unit
 	v.place(g)
-	first := firstPixels(m)
-	v.inherit(first)
-	colours, textures := s.countWords(m, first)
+	anchors := anchorsOf(m)
+	v.inherit(anchors)
+	colours, textures := s.countWords(m, anchors)
 	v.colours, v.textures = newBags(colours, v.area), newBags(textures, v.area)
 	v.weighBorders(g)
 	v.describeGenerally(g)
@@ -74,21 +84,22 @@ func (v *View) place(g *region.Graph) {
 	}
 }
 
-func firstPixels(m *region.Map) []image.Point {
-	first := make([]image.Point, m.Count)
+// anchorsOf picks a pixel of each region.
+func anchorsOf(m *region.Map) []image.Point {
+	anchors := make([]image.Point, m.Count)
 	for y := m.Height - 1; y >= 0; y-- {
 		for _, run := range m.Row(y) {
 			if run.Region != region.None {
-				first[run.Region] = image.Pt(int(run.End)-1, y)
+				anchors[run.Region] = image.Pt(int(run.End)-1, y)
 			}
 		}
 	}
-	return first
+	return anchors
 }
 
 // inherit gives each region the place in the hierarchy of the region that it came from.
-func (v *View) inherit(first []image.Point) {
-	for _, p := range first {
+func (v *View) inherit(anchors []image.Point) {
+	for _, p := range anchors {
 		whole := v.scene.regions.At(p.X, p.Y)
 		v.leaf = append(v.leaf, v.scene.tree.Leaf[whole])
 		for l := range v.levels {
