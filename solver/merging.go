@@ -82,7 +82,7 @@ func putGroupsFirst(part []int32, k int, links graph.Links) {
 
 // assignGroups gives each node to the group with the largest share in it.
 func (c *cutting) assignGroups(ctx context.Context) ([]int32, error) {
-	groups, part := len(c.links.Groups), c.embedded.Owners
+	groups, part := len(c.links.Groups), []int32(nil)
 	if part == nil {
 		return c.cluster(ctx, groups)
 	}
