@@ -39,11 +39,17 @@ func (s *Service) execute(ctx context.Context, job store.Job, progress func(stag
 		return outcome{}, err
 	}
 	options.Progress = progress
-	start := time.Now()
 	picture, upload, err := s.load(ctx, job)
 	if err != nil {
 		return outcome{}, err
 	}
+	start := time.Now()
+	if picture.Prepared == nil {
+		if picture, err = decode(upload.Image); err != nil {
+			return outcome{}, err
+		}
+	}
+	fileName := upload.FileName
 	size := picture.Image().Rect.Size()
 	brushes, err := upload.Apply(size.X, size.Y, &options)
 	if err != nil {
@@ -57,25 +63,20 @@ func (s *Service) execute(ctx context.Context, job store.Job, progress func(stag
 		return outcome{}, err
 	}
 	result.Summary.Seconds.Decode = decoding.Seconds()
-	return encode(result, Summary{Summary: result.Summary, Notes: picture.notes, Scribbles: brushes}, upload.FileName)
+	return encode(result, Summary{Summary: result.Summary, Notes: picture.notes, Scribbles: brushes}, fileName)
 }
 
-// load returns a job's picture, from the cache if it can, and the rest of its upload.
-func (s *Service) load(ctx context.Context, job store.Job) (prepared, Upload, error) {
+// load returns a job's upload, without the image if the cache has its picture.
+func (s *Service) load(ctx context.Context, job store.Job) (picture prepared, upload Upload, err error) {
 	picture, hit := s.cache.get(job)
 	if job.Parent != "" {
 		s.metrics.countLookup(hit)
 	}
 	if hit {
-		upload, err := s.readUpload(ctx, job, imageFile)
-		return picture, upload, err
+		upload, err = s.readUpload(ctx, job, imageFile)
+	} else {
+		upload, err = s.readUpload(ctx, job)
 	}
-	upload, err := s.readUpload(ctx, job)
-	if err != nil {
-		return prepared{}, Upload{}, err
-	}
-	picture, err = decode(upload.Image)
-	upload.Image = nil
 	return picture, upload, err
 }
 
