@@ -4,9 +4,8 @@ set -eu
 version=${1:?usage: deploy/build.sh VERSION FOLDER}
 folder=${2:?usage: deploy/build.sh VERSION FOLDER}
 
-# Without nodynamic, the image decoders look for system libraries, and the program needs a loader.
 build() {
-  CGO_ENABLED=0 go build -C "$(dirname "$0")/.." -tags nodynamic -trimpath -ldflags "-s -w -X main.version=$version" \
+  CGO_ENABLED=0 go build -C "$(dirname "$0")/.." -trimpath -ldflags "-s -w -X main.version=$version" \
     -o "$(cd "$folder" && pwd)/$2$(go env GOEXE)" "$1"
 }
 

@@ -3,4 +3,4 @@
 set -eu
 cd "$(dirname "$0")/.."
 # go-licenses knows the standard library by GOROOT. It also warns of every assembly file, which is noise.
-GOROOT=$(go env GOROOT) CGO_ENABLED=0 GOFLAGS=-tags=nodynamic exec go-licenses "$@" --ignore segmentd --logtostderr=false --stderrthreshold=ERROR ./cmd/server ./cmd/segment
+GOROOT=$(go env GOROOT) CGO_ENABLED=0 exec go-licenses "$@" --ignore segmentd --logtostderr=false --stderrthreshold=ERROR ./cmd/server ./cmd/segment

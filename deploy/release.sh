@@ -17,6 +17,7 @@ documents() {
   mkdir -p "$1"
   cp -r README.md LICENSE openapi.yaml docs "$1"
   deploy/licenses.sh save --save_path "$1/third-party"
+  install -D -m 644 -t "$1/third-party/libavif" service/codec/libavif/LICENSE*
   chmod -R u+w,go+rX "$1"
 }
 

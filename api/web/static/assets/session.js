@@ -65,6 +65,7 @@ export class Session {
     this.#run?.abort();
     this.#run = run;
     this.#asked = JSON.stringify(question);
+    this.#askedK = this.work.recut ?? 0;
     this.error = undefined;
     this.#report(run, { stage: "queued", fraction: 0 });
     try {
