@@ -146,7 +146,7 @@ const anyK = 0
 
 func (p tab) text(selector string) string {
 	p.Helper()
-	return evaluate[string](p, fmt.Sprintf("((e) => e.value ?? e.innerText)($(%q))", selector))
+	return evaluate[string](p, fmt.Sprintf("((e) => e.value || e.innerText)($(%q))", selector))
 }
 
 func (p tab) expectText(selector, want string) {
