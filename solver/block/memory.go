@@ -12,6 +12,7 @@ func allocate[T kernel.Float](n int) []T {
 	const line = 64
 	size := unsafe.Sizeof(T(0))
 	data := make([]T, n+line/int(size))
+	preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&data[0])), n*int(size)))
 	skip := int(-uintptr(unsafe.Pointer(&data[0])) % line / size)
 	return data[skip : skip+n]
 }

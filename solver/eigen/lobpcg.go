@@ -17,11 +17,16 @@ type Operator[T kernel.Float] interface {
 }
 
 // Pencil is the problem A x = λ B x. A and B are positive semi-definite, and A is definite on the
-// space where the search runs: that of the starting block and of all that Precondition writes.
+// space where the search runs: that of the starting block, and of all that Constrain leaves.
 type Pencil[T kernel.Float] struct {
 	A, B Operator[T]
 	// Precondition sets dst to about A⁻¹ r. The error estimate is only as good as this is.
 	Precondition func(dst, r *block.Block[T])
+	// Constrain, if set, projects a block on to the space of the search, as when null vectors are left out.
+	Constrain func(x *block.Block[T])
+	// Hint, if set, sees the first residuals and Ritz values. It may overwrite columns with forces towards
+	// eigenvectors that the start is blind to, and reports whether it did.
+	Hint func(residual *block.Block[T], values []float64) bool
 	// Shift is μ in the definite form of the pencil, -B x = σ (A + μB) x, where σ = -1/(λ + μ).
 	// Every μ gives the same eigenvectors. One far above λ would cancel it, so it is capped at the least λ found.
 	Shift float64
@@ -31,11 +36,10 @@ type Pencil[T kernel.Float] struct {
 type Settings struct {
 	// Vectors is how many columns are iterated. Those beyond the wanted ones guard the end of a cluster.
 	Vectors int
-	// Tolerance bounds rᵀA⁻¹r / xᵀAx, for the residual r of each wanted pair.
-	// That is about the relative error of λ, however small λ is.
+	// Tolerance bounds the estimated relative error of each wanted eigenvalue, however small that is.
 	Tolerance     float64
 	MaxIterations int
-	// Observe, if set, is told the largest of those measures in each iteration.
+	// Observe, if set, is told the largest of those errors in each iteration.
 	Observe func(residual float64)
 }
 
@@ -43,7 +47,7 @@ type Settings struct {
 type Result struct {
 	// Values are ascending, one for each leading column of the block, the guards included.
 	Values []float64
-	// Residuals has the largest measure of a wanted pair in each iteration.
+	// Residuals has the largest estimated error in each iteration.
 	Residuals []float64
 	Converged bool
 }
@@ -58,14 +62,9 @@ func Smallest[T kernel.Float](ctx context.Context, p Pencil[T], x *block.Block[T
 	search := newSearch(p, x, s.Vectors)
 	var result Result
 	for iteration := range s.MaxIterations {
-		if iteration%refreshEvery == 0 {
-			search.restart()
-		}
-		for _, step := range []func(){search.findResiduals, search.findDirections, search.project} {
-			if err := ctx.Err(); err != nil {
-				return result, err
-			}
-			step()
+		hinted, err := search.expand(ctx, iteration)
+		if err != nil {
+			return result, err
 		}
 		residual := search.worst(k)
 		result.Residuals = append(result.Residuals, residual)
@@ -76,6 +75,10 @@ func Smallest[T kernel.Float](ctx context.Context, p Pencil[T], x *block.Block[T
 			break
 		}
 		before := search.values
+		if hinted {
+			search.advance(0)
+			continue
+		}
 		search.advance(s.Tolerance)
 		result.Converged = residual <= s.Tolerance && settled(before, search.values, k, s.Tolerance)
 		if result.Converged {
@@ -86,6 +89,35 @@ func Smallest[T kernel.Float](ctx context.Context, p Pencil[T], x *block.Block[T
 	return result, nil
 }
 
+// expand adds new directions to the search space.
+func (s *search[T]) expand(ctx context.Context, iteration int) (hinted bool, err error) {
+	if iteration%refreshEvery == 0 || s.drifted() {
+		s.restart()
+	}
+	s.findResiduals()
+	hinted = iteration == 0 && s.Hint != nil && s.Hint(s.residual, s.values)
+	if err := ctx.Err(); err != nil {
+		return false, err
+	}
+	s.findDirections()
+	if err := ctx.Err(); err != nil {
+		return false, err
+	}
+	s.project()
+	return hinted, ctx.Err()
+}
+
+// drifted reports whether a value has fallen so far since it was measured that the rounding errors
+// of that measurement may now be much of it.
+func (s *search[T]) drifted() bool {
+	for c := range min(len(s.values), len(s.measured)) {
+		if s.measured[c] > s.small.amplification*s.values[c] {
+			return true
+		}
+	}
+	return false
+}
+
 // settled reports whether the last step left the wanted values where they were.
 // Small residuals alone would miss a guard that has just passed a wanted pair.
 func settled(before, after []float64, k int, tolerance float64) bool {
@@ -93,7 +125,7 @@ func settled(before, after []float64, k int, tolerance float64) bool {
 		return false
 	}
 	for c := range k {
-		if math.Abs(before[c]-after[c]) > 4*tolerance*after[c] {
+		if math.Abs(before[c]-after[c]) > tolerance*after[c] {
 			return false
 		}
 	}

@@ -2,6 +2,7 @@ package eigen
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
@@ -11,14 +12,15 @@ import (
 
 // projection is the pencil as seen from the three blocks of the search space.
 type projection struct {
-	a, b         *mat.Dense
-	width        int
-	independence float64
+	a, b  *mat.Dense
+	width int
+	// amplification is how far the terms of a squared norm may exceed their sum.
+	amplification float64
 }
 
-func newProjection(width int, independence float64) projection {
+func newProjection(width int, amplification float64) projection {
 	size := blocks * width
-	return projection{a: mat.NewDense(size, size, nil), b: mat.NewDense(size, size, nil), width: width, independence: independence}
+	return projection{a: mat.NewDense(size, size, nil), b: mat.NewDense(size, size, nil), width: width, amplification: amplification}
 }
 
 func (p projection) clear() {
@@ -40,15 +42,28 @@ func (p projection) store(m *mat.Dense, left, right int, product []float64) {
 	}
 }
 
-// ritz finds up to count smallest Ritz pairs in the span of some columns, and the B-normalized coefficients of
-// their vectors. It solves B c = θ (A + shift·B) c, which is definite even where B is singular.
-// Afterwards the projection describes the new X and P.
-func (p projection) ritz(columns []int, count int, shift float64) (values []float64, coefficients *mat.Dense) {
-	coefficients = mat.NewDense(blocks*p.width, p.width, nil)
+// ritzPairs are the best approximations to eigenpairs in a space.
+type ritzPairs struct {
+	// coefficients has a column for each of count B-normalized vectors.
+	coefficients *mat.Dense
+	count        int
+	// sound is false where the basis was too near dependent for the result to be trusted.
+	sound bool
+}
+
+// ritz finds up to count smallest Ritz pairs in the span of some columns.
+// It solves B c = θ (A + shift·B) c, which is definite even where B is singular.
+func (p projection) ritz(columns []int, count int, shift float64) ritzPairs {
+	pairs := ritzPairs{coefficients: mat.NewDense(blocks*p.width, p.width, nil), sound: true}
 	kept, lower := p.independent(columns, shift)
+	for _, i := range columns {
+		if i/p.width == directions && p.a.At(i, i) > 0 && !slices.Contains(kept, i) {
+			pairs.sound = false
+		}
+	}
 	n := len(kept)
 	if n == 0 {
-		return nil, coefficients
+		return pairs
 	}
 	reduced := blas64.General{Rows: n, Cols: n, Stride: n, Data: make([]float64, n*n)}
 	for r, i := range kept {
@@ -62,16 +77,26 @@ func (p projection) ritz(columns []int, count int, shift float64) (values []floa
 	for c, theta := range thetas {
 		vector := vectors[c*n:][:n]
 		blas64.Trsv(blas.Trans, lower, blas64.Vector{N: n, Inc: 1, Data: vector})
+		var terms float64
 		for r, i := range kept {
-			coefficients.Set(i, c, vector[r]/math.Sqrt(theta))
+			pairs.coefficients.Set(i, c, vector[r]/math.Sqrt(theta))
+			terms += vector[r] * vector[r] * (p.a.At(i, i) + p.b.At(i, i)/theta) / 2
 		}
+		pairs.sound = pairs.sound && terms <= p.amplification
 	}
-	p.follow(p.a, coefficients)
-	p.follow(p.b, coefficients)
-	for c := range thetas {
-		values = append(values, p.a.At(c, c)/p.b.At(c, c))
+	pairs.count = len(thetas)
+	return pairs
+}
+
+// adopt makes the projection describe the new X and P, and returns the Ritz values.
+func (p projection) adopt(pairs ritzPairs) []float64 {
+	p.follow(p.a, pairs.coefficients)
+	p.follow(p.b, pairs.coefficients)
+	values := make([]float64, pairs.count)
+	for c := range values {
+		values[c] = p.a.At(c, c) / p.b.At(c, c)
 	}
-	return values, coefficients
+	return values
 }
 
 // independent is a Cholesky factorization of A + shift·B that passes over each column that lies too
@@ -87,7 +112,7 @@ func (p projection) independent(columns []int, shift float64) (kept []int, lower
 			row[c] = (metric(i, j) - floats.Dot(row[:c], above[:c])) / above[c]
 		}
 		known := row[:len(kept)]
-		if rest := metric(i, i) - floats.Dot(known, known); rest > 0 && rest > p.independence*metric(i, i) {
+		if rest := metric(i, i) - floats.Dot(known, known); rest > 0 && rest*30*p.amplification > metric(i, i) {
 			row[len(kept)], kept = math.Sqrt(rest), append(kept, i)
 		}
 	}

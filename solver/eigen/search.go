@@ -1,7 +1,7 @@
 package eigen
 
 import (
-	"math"
+	"slices"
 	"unsafe"
 
 	"gonum.org/v1/gonum/mat"
@@ -26,28 +26,45 @@ type search[T kernel.Float] struct {
 	residual *block.Block[T]
 	small    projection
 	vectors  int
-	values   []float64
+	// values are the Ritz values now, and measured those at the last restart.
+	values, measured []float64
 	// moving is whether P holds anything.
 	moving bool
 }
 
 func newSearch[T kernel.Float](p Pencil[T], x *block.Block[T], vectors int) *search[T] {
 	s := &search[T]{Pencil: p, basis: [blocks]*block.Block[T]{x, x.Like(), x.Like()}, residual: x.Like(), vectors: vectors}
-	// A vector nearer than this to the span of the others would be mostly rounding error once they are taken out.
-	independence := 1e-4
+	// Sums that cancel by this factor keep five digits in float32, and eight in float64.
+	amplification := 300.0
 	if unsafe.Sizeof(T(0)) == 8 {
-		independence = 1e-10
+		amplification = 1e8
 	}
-	s.small = newProjection(x.Width, independence)
+	s.small = newProjection(x.Width, amplification)
 	return s
 }
 
 // restart measures the pencil on X alone, and turns X into its Ritz vectors.
 func (s *search[T]) restart() {
-	s.small.clear()
-	s.measure(iterates, iterates)
 	s.moving = false
-	s.basis[iterates].Transform(s.rotate(func(int) bool { return false }).Slice(0, s.small.width, 0, s.small.width))
+	for range 3 {
+		s.small.clear()
+		s.measure(iterates, iterates)
+		pairs := s.ritz(nil)
+		s.values = s.small.adopt(pairs)
+		s.measured = s.values
+		x := s.basis[iterates]
+		x.Transform(pairs.coefficients.Slice(0, x.Width, 0, x.Width))
+		if pairs.sound {
+			return
+		}
+		s.constrain(x)
+	}
+}
+
+func (s *search[T]) constrain(x *block.Block[T]) {
+	if s.Constrain != nil {
+		s.Constrain(x)
+	}
 }
 
 // findResiduals is R = A X - B X Λ.
@@ -66,7 +83,10 @@ func (s *search[T]) findResiduals() {
 	})
 }
 
-func (s *search[T]) findDirections() { s.Precondition(s.basis[directions], s.residual) }
+func (s *search[T]) findDirections() {
+	s.Precondition(s.basis[directions], s.residual)
+	s.constrain(s.basis[directions])
+}
 
 // project measures what is new in the projected pencil: the products with W.
 func (s *search[T]) project() {
@@ -100,33 +120,23 @@ func (s *search[T]) measure(right int, lefts ...int) {
 	}
 }
 
-// estimate is the relative error of value c: wᵀr / λ, or the energy that a step along w would
-// remove if that is more, as it is where the preconditioner falls short.
-func (s *search[T]) estimate(c int) float64 {
-	w, lambda := s.small.width+c, s.values[c]
-	slope := math.Abs(s.small.a.At(c, w) - lambda*s.small.b.At(c, w))
-	if curvature := s.small.a.At(w, w); curvature > 0 {
-		slope = max(slope, slope*slope/curvature)
-	}
-	return slope / lambda
-}
-
-func (s *search[T]) worst(k int) float64 {
-	var worst float64
-	for c := range min(k, len(s.values)) {
-		worst = max(worst, s.estimate(c))
-	}
-	return worst
-}
-
 // advance is the Rayleigh-Ritz step: P = W C₁ + P C₂, then X = X C₀ + P.
 // The directions of pairs that are well inside the tolerance are left out of the small problem.
 func (s *search[T]) advance(tolerance float64) {
 	x, width := s.basis[iterates], s.small.width
-	coefficients := s.rotate(func(c int) bool { return c < len(s.values) && s.estimate(c) > tolerance/30 })
+	active := make([]bool, width)
+	for c := range s.values {
+		active[c] = s.estimate(c) >= tolerance/20
+	}
+	pairs := s.ritz(active)
+	if !pairs.sound {
+		s.orthonormalize()
+		pairs = s.ritz(slices.Repeat([]bool{true}, width))
+	}
+	s.values = s.small.adopt(pairs)
 	var squares [blocks][]T
 	for n := range squares {
-		squares[n] = x.Square(coefficients.Slice(n*width, (n+1)*width, 0, width))
+		squares[n] = x.Square(pairs.coefficients.Slice(n*width, (n+1)*width, 0, width))
 	}
 	x.Tiles(1, func(t block.Tile[T]) {
 		sum := t.Scratch(0)
@@ -143,12 +153,12 @@ func (s *search[T]) advance(tolerance float64) {
 	s.moving = true
 }
 
-// rotate solves the small problem on X and the active columns of W and P.
-func (s *search[T]) rotate(active func(c int) bool) *mat.Dense {
+// ritz solves the small problem on X and the active columns of W and P.
+func (s *search[T]) ritz(active []bool) ritzPairs {
 	var columns []int
 	for n := range blocks {
 		for c := range s.small.width {
-			if n == iterates || active(c) && (n == directions || s.moving) {
+			if n == iterates || active != nil && active[c] && (n == directions || s.moving) {
 				columns = append(columns, n*s.small.width+c)
 			}
 		}
@@ -157,7 +167,5 @@ func (s *search[T]) rotate(active func(c int) bool) *mat.Dense {
 	if len(s.values) > 0 {
 		shift = min(s.Shift, s.values[0])
 	}
-	var coefficients *mat.Dense
-	s.values, coefficients = s.small.ritz(columns, s.vectors, shift)
-	return coefficients
+	return s.small.ritz(columns, s.vectors, shift)
 }

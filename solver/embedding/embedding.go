@@ -47,6 +47,8 @@ func (r *Rows) Row(i int) []float32 {
 // Result is an embedding and the account of its solve.
 type Result struct {
 	Rows *Rows
+	// Owners is FAST-GE's, where K is the number of groups: for each node, the group with the largest share in it.
+	Owners []int32
 	// Eigenvalues are ascending, without the trivial one.
 	Eigenvalues []float64
 	Iterations  int

@@ -9,8 +9,8 @@ import (
 // MaxIterations bounds an eigensolve. Photographs need about ten.
 const MaxIterations = 300
 
-// Tolerance keeps each eigenvalue well within 1% of the exact one.
-var Tolerance = 1e-3
+// Tolerance is on the estimated error before the last step, which leaves each eigenvalue well within 1%.
+const Tolerance = 8e-3
 
 // Guards is how many further vectors keep a cluster that straddles the last wanted one from slowing it.
 func Guards(wanted int) int { return max(2, wanted/8) }

@@ -22,7 +22,7 @@ func (l Links) Sets(nodes int) (set []int32, count int) {
 		edges = append(edges, Edge{pair[0], pair[1], 1})
 	}
 	for _, group := range l.Groups {
-		for _, i := range group[1:] {
+		for _, i := range group {
 			edges = append(edges, Edge{group[0], i, 1})
 		}
 	}

@@ -30,20 +30,52 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), X2
 	VSUBPS       (R8)(R12*1), X1, X3
 	VFMADD231PS  X3, X2, X0
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), X2
+	VSUBPS       (R8)(R12*1), X1, X3
+	VFMADD231PS  X3, X2, X0
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), X2
+	VSUBPS       (R8)(R12*1), X1, X3
+	VFMADD231PS  X3, X2, X0
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), X2
+	VSUBPS       (R8)(R12*1), X1, X3
+	VFMADD231PS  X3, X2, X0
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), X2
+	VSUBPS       (R8)(R12*1), X1, X3
+	VFMADD231PS  X3, X2, X0
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	VMOVUPS X0, (DI)
 	ADDQ    CX, DI
 	ADDQ    c_Step+112(FP), AX
@@ -80,20 +112,52 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), Y2
 	VSUBPS       (R8)(R12*1), Y1, Y3
 	VFMADD231PS  Y3, Y2, Y0
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), Y2
+	VSUBPS       (R8)(R12*1), Y1, Y3
+	VFMADD231PS  Y3, Y2, Y0
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), Y2
+	VSUBPS       (R8)(R12*1), Y1, Y3
+	VFMADD231PS  Y3, Y2, Y0
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), Y2
+	VSUBPS       (R8)(R12*1), Y1, Y3
+	VFMADD231PS  Y3, Y2, Y0
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), Y2
+	VSUBPS       (R8)(R12*1), Y1, Y3
+	VFMADD231PS  Y3, Y2, Y0
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	VMOVUPS Y0, (DI)
 	ADDQ    CX, DI
 	ADDQ    c_Step+112(FP), AX
@@ -133,10 +197,11 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), Y4
@@ -144,11 +209,50 @@ edge:
 	VSUBPS       32(R8)(R12*1), Y3, Y6
 	VFMADD231PS  Y5, Y4, Y0
 	VFMADD231PS  Y6, Y4, Y1
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), Y4
+	VSUBPS       (R8)(R12*1), Y2, Y5
+	VSUBPS       32(R8)(R12*1), Y3, Y6
+	VFMADD231PS  Y5, Y4, Y0
+	VFMADD231PS  Y6, Y4, Y1
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), Y4
+	VSUBPS       (R8)(R12*1), Y2, Y5
+	VSUBPS       32(R8)(R12*1), Y3, Y6
+	VFMADD231PS  Y5, Y4, Y0
+	VFMADD231PS  Y6, Y4, Y1
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), Y4
+	VSUBPS       (R8)(R12*1), Y2, Y5
+	VSUBPS       32(R8)(R12*1), Y3, Y6
+	VFMADD231PS  Y5, Y4, Y0
+	VFMADD231PS  Y6, Y4, Y1
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), Y4
+	VSUBPS       (R8)(R12*1), Y2, Y5
+	VSUBPS       32(R8)(R12*1), Y3, Y6
+	VFMADD231PS  Y5, Y4, Y0
+	VFMADD231PS  Y6, Y4, Y1
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    CX, DI
@@ -195,10 +299,11 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), Y8
@@ -210,11 +315,66 @@ edge:
 	VFMADD231PS  Y10, Y8, Y1
 	VFMADD231PS  Y11, Y8, Y2
 	VFMADD231PS  Y12, Y8, Y3
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), Y8
+	VSUBPS       (R8)(R12*1), Y4, Y9
+	VSUBPS       32(R8)(R12*1), Y5, Y10
+	VSUBPS       64(R8)(R12*1), Y6, Y11
+	VSUBPS       96(R8)(R12*1), Y7, Y12
+	VFMADD231PS  Y9, Y8, Y0
+	VFMADD231PS  Y10, Y8, Y1
+	VFMADD231PS  Y11, Y8, Y2
+	VFMADD231PS  Y12, Y8, Y3
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), Y8
+	VSUBPS       (R8)(R12*1), Y4, Y9
+	VSUBPS       32(R8)(R12*1), Y5, Y10
+	VSUBPS       64(R8)(R12*1), Y6, Y11
+	VSUBPS       96(R8)(R12*1), Y7, Y12
+	VFMADD231PS  Y9, Y8, Y0
+	VFMADD231PS  Y10, Y8, Y1
+	VFMADD231PS  Y11, Y8, Y2
+	VFMADD231PS  Y12, Y8, Y3
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), Y8
+	VSUBPS       (R8)(R12*1), Y4, Y9
+	VSUBPS       32(R8)(R12*1), Y5, Y10
+	VSUBPS       64(R8)(R12*1), Y6, Y11
+	VSUBPS       96(R8)(R12*1), Y7, Y12
+	VFMADD231PS  Y9, Y8, Y0
+	VFMADD231PS  Y10, Y8, Y1
+	VFMADD231PS  Y11, Y8, Y2
+	VFMADD231PS  Y12, Y8, Y3
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), Y8
+	VSUBPS       (R8)(R12*1), Y4, Y9
+	VSUBPS       32(R8)(R12*1), Y5, Y10
+	VSUBPS       64(R8)(R12*1), Y6, Y11
+	VSUBPS       96(R8)(R12*1), Y7, Y12
+	VFMADD231PS  Y9, Y8, Y0
+	VFMADD231PS  Y10, Y8, Y1
+	VFMADD231PS  Y11, Y8, Y2
+	VFMADD231PS  Y12, Y8, Y3
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -255,21 +415,57 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), X2
 	VCVTPS2PD    X2, X2
 	VSUBPD       (R8)(R12*1), X1, X3
 	VFMADD231PD  X3, X2, X0
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (R8)(R12*1), X1, X3
+	VFMADD231PD  X3, X2, X0
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (R8)(R12*1), X1, X3
+	VFMADD231PD  X3, X2, X0
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (R8)(R12*1), X1, X3
+	VFMADD231PD  X3, X2, X0
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (R8)(R12*1), X1, X3
+	VFMADD231PD  X3, X2, X0
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	VMOVUPS X0, (DI)
 	ADDQ    CX, DI
 	ADDQ    c_Step+112(FP), AX
@@ -307,21 +503,57 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), X2
 	VCVTPS2PD    X2, Y2
 	VSUBPD       (R8)(R12*1), Y1, Y3
 	VFMADD231PD  Y3, Y2, Y0
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (R8)(R12*1), Y1, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (R8)(R12*1), Y1, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (R8)(R12*1), Y1, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (R8)(R12*1), Y1, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	VMOVUPS Y0, (DI)
 	ADDQ    CX, DI
 	ADDQ    c_Step+112(FP), AX
@@ -362,10 +594,11 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), X4
@@ -374,11 +607,54 @@ edge:
 	VSUBPD       32(R8)(R12*1), Y3, Y6
 	VFMADD231PD  Y5, Y4, Y0
 	VFMADD231PD  Y6, Y4, Y1
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (R8)(R12*1), Y2, Y5
+	VSUBPD       32(R8)(R12*1), Y3, Y6
+	VFMADD231PD  Y5, Y4, Y0
+	VFMADD231PD  Y6, Y4, Y1
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (R8)(R12*1), Y2, Y5
+	VSUBPD       32(R8)(R12*1), Y3, Y6
+	VFMADD231PD  Y5, Y4, Y0
+	VFMADD231PD  Y6, Y4, Y1
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (R8)(R12*1), Y2, Y5
+	VSUBPD       32(R8)(R12*1), Y3, Y6
+	VFMADD231PD  Y5, Y4, Y0
+	VFMADD231PD  Y6, Y4, Y1
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (R8)(R12*1), Y2, Y5
+	VSUBPD       32(R8)(R12*1), Y3, Y6
+	VFMADD231PD  Y5, Y4, Y0
+	VFMADD231PD  Y6, Y4, Y1
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    CX, DI
@@ -426,10 +702,11 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), X8
@@ -442,11 +719,70 @@ edge:
 	VFMADD231PD  Y10, Y8, Y1
 	VFMADD231PD  Y11, Y8, Y2
 	VFMADD231PD  Y12, Y8, Y3
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (R8)(R12*1), Y4, Y9
+	VSUBPD       32(R8)(R12*1), Y5, Y10
+	VSUBPD       64(R8)(R12*1), Y6, Y11
+	VSUBPD       96(R8)(R12*1), Y7, Y12
+	VFMADD231PD  Y9, Y8, Y0
+	VFMADD231PD  Y10, Y8, Y1
+	VFMADD231PD  Y11, Y8, Y2
+	VFMADD231PD  Y12, Y8, Y3
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (R8)(R12*1), Y4, Y9
+	VSUBPD       32(R8)(R12*1), Y5, Y10
+	VSUBPD       64(R8)(R12*1), Y6, Y11
+	VSUBPD       96(R8)(R12*1), Y7, Y12
+	VFMADD231PD  Y9, Y8, Y0
+	VFMADD231PD  Y10, Y8, Y1
+	VFMADD231PD  Y11, Y8, Y2
+	VFMADD231PD  Y12, Y8, Y3
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (R8)(R12*1), Y4, Y9
+	VSUBPD       32(R8)(R12*1), Y5, Y10
+	VSUBPD       64(R8)(R12*1), Y6, Y11
+	VSUBPD       96(R8)(R12*1), Y7, Y12
+	VFMADD231PD  Y9, Y8, Y0
+	VFMADD231PD  Y10, Y8, Y1
+	VFMADD231PD  Y11, Y8, Y2
+	VFMADD231PD  Y12, Y8, Y3
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (R8)(R12*1), Y4, Y9
+	VSUBPD       32(R8)(R12*1), Y5, Y10
+	VSUBPD       64(R8)(R12*1), Y6, Y11
+	VSUBPD       96(R8)(R12*1), Y7, Y12
+	VFMADD231PD  Y9, Y8, Y0
+	VFMADD231PD  Y10, Y8, Y1
+	VFMADD231PD  Y11, Y8, Y2
+	VFMADD231PD  Y12, Y8, Y3
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -486,20 +822,52 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R11
 	MOVL 4(DX)(AX*4), R12
-	CMPQ R11, R12
-	JGE  edgesDone
+	SUBQ R11, R12
+	CMPQ R12, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R11*4), R13
 	IMULQ        CX, R13
 	VBROADCASTSS (SI)(R11*4), X2
 	VSUBPS       (DI)(R13*1), X1, X3
 	VFNMADD231PS X3, X2, X0
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), X2
+	VSUBPS       (DI)(R13*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), X2
+	VSUBPS       (DI)(R13*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), X2
+	VSUBPS       (DI)(R13*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R12, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), X2
+	VSUBPS       (DI)(R13*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ         c_Scale+88(FP), R11
 	VBROADCASTSS (R11)(AX*4), X2
 	VFMADD231PS  X0, X2, X1
@@ -538,20 +906,52 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R11
 	MOVL 4(DX)(AX*4), R12
-	CMPQ R11, R12
-	JGE  edgesDone
+	SUBQ R11, R12
+	CMPQ R12, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R11*4), R13
 	IMULQ        CX, R13
 	VBROADCASTSS (SI)(R11*4), Y2
 	VSUBPS       (DI)(R13*1), Y1, Y3
 	VFNMADD231PS Y3, Y2, Y0
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), Y2
+	VSUBPS       (DI)(R13*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), Y2
+	VSUBPS       (DI)(R13*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), Y2
+	VSUBPS       (DI)(R13*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R12, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Y2
+	VSUBPS       (DI)(R13*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ         c_Scale+88(FP), R11
 	VBROADCASTSS (R11)(AX*4), Y2
 	VFMADD231PS  Y0, Y2, Y1
@@ -593,10 +993,11 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R11
 	MOVL 4(DX)(AX*4), R12
-	CMPQ R11, R12
-	JGE  edgesDone
+	SUBQ R11, R12
+	CMPQ R12, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R11*4), R13
 	IMULQ        CX, R13
 	VBROADCASTSS (SI)(R11*4), Y4
@@ -604,11 +1005,50 @@ edge:
 	VSUBPS       32(DI)(R13*1), Y3, Y6
 	VFNMADD231PS Y5, Y4, Y0
 	VFNMADD231PS Y6, Y4, Y1
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), Y4
+	VSUBPS       (DI)(R13*1), Y2, Y5
+	VSUBPS       32(DI)(R13*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), Y4
+	VSUBPS       (DI)(R13*1), Y2, Y5
+	VSUBPS       32(DI)(R13*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), Y4
+	VSUBPS       (DI)(R13*1), Y2, Y5
+	VSUBPS       32(DI)(R13*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R12, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Y4
+	VSUBPS       (DI)(R13*1), Y2, Y5
+	VSUBPS       32(DI)(R13*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ         c_Scale+88(FP), R11
 	VBROADCASTSS (R11)(AX*4), Y4
 	VFMADD231PS  Y0, Y4, Y2
@@ -658,10 +1098,11 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R11
 	MOVL 4(DX)(AX*4), R12
-	CMPQ R11, R12
-	JGE  edgesDone
+	SUBQ R11, R12
+	CMPQ R12, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R11*4), R13
 	IMULQ        CX, R13
 	VBROADCASTSS (SI)(R11*4), Y8
@@ -673,11 +1114,66 @@ edge:
 	VFNMADD231PS Y10, Y8, Y1
 	VFNMADD231PS Y11, Y8, Y2
 	VFNMADD231PS Y12, Y8, Y3
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), Y8
+	VSUBPS       (DI)(R13*1), Y4, Y9
+	VSUBPS       32(DI)(R13*1), Y5, Y10
+	VSUBPS       64(DI)(R13*1), Y6, Y11
+	VSUBPS       96(DI)(R13*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), Y8
+	VSUBPS       (DI)(R13*1), Y4, Y9
+	VSUBPS       32(DI)(R13*1), Y5, Y10
+	VSUBPS       64(DI)(R13*1), Y6, Y11
+	VSUBPS       96(DI)(R13*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), Y8
+	VSUBPS       (DI)(R13*1), Y4, Y9
+	VSUBPS       32(DI)(R13*1), Y5, Y10
+	VSUBPS       64(DI)(R13*1), Y6, Y11
+	VSUBPS       96(DI)(R13*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R12, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Y8
+	VSUBPS       (DI)(R13*1), Y4, Y9
+	VSUBPS       32(DI)(R13*1), Y5, Y10
+	VSUBPS       64(DI)(R13*1), Y6, Y11
+	VSUBPS       96(DI)(R13*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ         c_Scale+88(FP), R11
 	VBROADCASTSS (R11)(AX*4), Y8
 	VFMADD231PS  Y0, Y8, Y4
@@ -723,21 +1219,57 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R11
 	MOVL 4(DX)(AX*4), R12
-	CMPQ R11, R12
-	JGE  edgesDone
+	SUBQ R11, R12
+	CMPQ R12, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R11*4), R13
 	IMULQ        CX, R13
 	VBROADCASTSS (SI)(R11*4), X2
 	VCVTPS2PD    X2, X2
 	VSUBPD       (DI)(R13*1), X1, X3
 	VFNMADD231PD X3, X2, X0
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (DI)(R13*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (DI)(R13*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (DI)(R13*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R12, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (DI)(R13*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ         c_Scale+88(FP), R11
 	VBROADCASTSS (R11)(AX*4), X2
 	VCVTPS2PD    X2, X2
@@ -778,21 +1310,57 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R11
 	MOVL 4(DX)(AX*4), R12
-	CMPQ R11, R12
-	JGE  edgesDone
+	SUBQ R11, R12
+	CMPQ R12, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R11*4), R13
 	IMULQ        CX, R13
 	VBROADCASTSS (SI)(R11*4), X2
 	VCVTPS2PD    X2, Y2
 	VSUBPD       (DI)(R13*1), Y1, Y3
 	VFNMADD231PD Y3, Y2, Y0
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (DI)(R13*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (DI)(R13*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (DI)(R13*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R12, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (DI)(R13*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ         c_Scale+88(FP), R11
 	VBROADCASTSS (R11)(AX*4), X2
 	VCVTPS2PD    X2, Y2
@@ -836,10 +1404,11 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R11
 	MOVL 4(DX)(AX*4), R12
-	CMPQ R11, R12
-	JGE  edgesDone
+	SUBQ R11, R12
+	CMPQ R12, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R11*4), R13
 	IMULQ        CX, R13
 	VBROADCASTSS (SI)(R11*4), X4
@@ -848,11 +1417,54 @@ edge:
 	VSUBPD       32(DI)(R13*1), Y3, Y6
 	VFNMADD231PD Y5, Y4, Y0
 	VFNMADD231PD Y6, Y4, Y1
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (DI)(R13*1), Y2, Y5
+	VSUBPD       32(DI)(R13*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (DI)(R13*1), Y2, Y5
+	VSUBPD       32(DI)(R13*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (DI)(R13*1), Y2, Y5
+	VSUBPD       32(DI)(R13*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R12, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (DI)(R13*1), Y2, Y5
+	VSUBPD       32(DI)(R13*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ         c_Scale+88(FP), R11
 	VBROADCASTSS (R11)(AX*4), X4
 	VCVTPS2PD    X4, Y4
@@ -904,10 +1516,11 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R11
 	MOVL 4(DX)(AX*4), R12
-	CMPQ R11, R12
-	JGE  edgesDone
+	SUBQ R11, R12
+	CMPQ R12, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R11*4), R13
 	IMULQ        CX, R13
 	VBROADCASTSS (SI)(R11*4), X8
@@ -920,11 +1533,70 @@ edge:
 	VFNMADD231PD Y10, Y8, Y1
 	VFNMADD231PD Y11, Y8, Y2
 	VFNMADD231PD Y12, Y8, Y3
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (DI)(R13*1), Y4, Y9
+	VSUBPD       32(DI)(R13*1), Y5, Y10
+	VSUBPD       64(DI)(R13*1), Y6, Y11
+	VSUBPD       96(DI)(R13*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (DI)(R13*1), Y4, Y9
+	VSUBPD       32(DI)(R13*1), Y5, Y10
+	VSUBPD       64(DI)(R13*1), Y6, Y11
+	VSUBPD       96(DI)(R13*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (DI)(R13*1), Y4, Y9
+	VSUBPD       32(DI)(R13*1), Y5, Y10
+	VSUBPD       64(DI)(R13*1), Y6, Y11
+	VSUBPD       96(DI)(R13*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R12, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (DI)(R13*1), Y4, Y9
+	VSUBPD       32(DI)(R13*1), Y5, Y10
+	VSUBPD       64(DI)(R13*1), Y6, Y11
+	VSUBPD       96(DI)(R13*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ         c_Scale+88(FP), R11
 	VBROADCASTSS (R11)(AX*4), X8
 	VCVTPS2PD    X8, Y8
@@ -970,20 +1642,52 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), X2
 	VSUBPS       (DI)(R12*1), X1, X3
 	VFNMADD231PS X3, X2, X0
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), X2
+	VSUBPS       (DI)(R12*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), X2
+	VSUBPS       (DI)(R12*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), X2
+	VSUBPS       (DI)(R12*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), X2
+	VSUBPS       (DI)(R12*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ    c_Parent+64(FP), R10
 	MOVL    (R10)(AX*4), R10
 	IMULQ   CX, R10
@@ -1025,20 +1729,52 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), Y2
 	VSUBPS       (DI)(R12*1), Y1, Y3
 	VFNMADD231PS Y3, Y2, Y0
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), Y2
+	VSUBPS       (DI)(R12*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), Y2
+	VSUBPS       (DI)(R12*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), Y2
+	VSUBPS       (DI)(R12*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), Y2
+	VSUBPS       (DI)(R12*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ    c_Parent+64(FP), R10
 	MOVL    (R10)(AX*4), R10
 	IMULQ   CX, R10
@@ -1083,10 +1819,11 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), Y4
@@ -1094,11 +1831,50 @@ edge:
 	VSUBPS       32(DI)(R12*1), Y3, Y6
 	VFNMADD231PS Y5, Y4, Y0
 	VFNMADD231PS Y6, Y4, Y1
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), Y4
+	VSUBPS       (DI)(R12*1), Y2, Y5
+	VSUBPS       32(DI)(R12*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), Y4
+	VSUBPS       (DI)(R12*1), Y2, Y5
+	VSUBPS       32(DI)(R12*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), Y4
+	VSUBPS       (DI)(R12*1), Y2, Y5
+	VSUBPS       32(DI)(R12*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), Y4
+	VSUBPS       (DI)(R12*1), Y2, Y5
+	VSUBPS       32(DI)(R12*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ    c_Parent+64(FP), R10
 	MOVL    (R10)(AX*4), R10
 	IMULQ   CX, R10
@@ -1151,10 +1927,11 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), Y8
@@ -1166,11 +1943,66 @@ edge:
 	VFNMADD231PS Y10, Y8, Y1
 	VFNMADD231PS Y11, Y8, Y2
 	VFNMADD231PS Y12, Y8, Y3
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), Y8
+	VSUBPS       (DI)(R12*1), Y4, Y9
+	VSUBPS       32(DI)(R12*1), Y5, Y10
+	VSUBPS       64(DI)(R12*1), Y6, Y11
+	VSUBPS       96(DI)(R12*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), Y8
+	VSUBPS       (DI)(R12*1), Y4, Y9
+	VSUBPS       32(DI)(R12*1), Y5, Y10
+	VSUBPS       64(DI)(R12*1), Y6, Y11
+	VSUBPS       96(DI)(R12*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), Y8
+	VSUBPS       (DI)(R12*1), Y4, Y9
+	VSUBPS       32(DI)(R12*1), Y5, Y10
+	VSUBPS       64(DI)(R12*1), Y6, Y11
+	VSUBPS       96(DI)(R12*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), Y8
+	VSUBPS       (DI)(R12*1), Y4, Y9
+	VSUBPS       32(DI)(R12*1), Y5, Y10
+	VSUBPS       64(DI)(R12*1), Y6, Y11
+	VSUBPS       96(DI)(R12*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ    c_Parent+64(FP), R10
 	MOVL    (R10)(AX*4), R10
 	IMULQ   CX, R10
@@ -1219,21 +2051,57 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), X2
 	VCVTPS2PD    X2, X2
 	VSUBPD       (DI)(R12*1), X1, X3
 	VFNMADD231PD X3, X2, X0
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (DI)(R12*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (DI)(R12*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (DI)(R12*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (DI)(R12*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ    c_Parent+64(FP), R10
 	MOVL    (R10)(AX*4), R10
 	IMULQ   CX, R10
@@ -1276,21 +2144,57 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), X2
 	VCVTPS2PD    X2, Y2
 	VSUBPD       (DI)(R12*1), Y1, Y3
 	VFNMADD231PD Y3, Y2, Y0
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (DI)(R12*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (DI)(R12*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (DI)(R12*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (DI)(R12*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ    c_Parent+64(FP), R10
 	MOVL    (R10)(AX*4), R10
 	IMULQ   CX, R10
@@ -1336,10 +2240,11 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), X4
@@ -1348,11 +2253,54 @@ edge:
 	VSUBPD       32(DI)(R12*1), Y3, Y6
 	VFNMADD231PD Y5, Y4, Y0
 	VFNMADD231PD Y6, Y4, Y1
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (DI)(R12*1), Y2, Y5
+	VSUBPD       32(DI)(R12*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (DI)(R12*1), Y2, Y5
+	VSUBPD       32(DI)(R12*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (DI)(R12*1), Y2, Y5
+	VSUBPD       32(DI)(R12*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (DI)(R12*1), Y2, Y5
+	VSUBPD       32(DI)(R12*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ    c_Parent+64(FP), R10
 	MOVL    (R10)(AX*4), R10
 	IMULQ   CX, R10
@@ -1406,10 +2354,11 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), X8
@@ -1422,11 +2371,70 @@ edge:
 	VFNMADD231PD Y10, Y8, Y1
 	VFNMADD231PD Y11, Y8, Y2
 	VFNMADD231PD Y12, Y8, Y3
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (DI)(R12*1), Y4, Y9
+	VSUBPD       32(DI)(R12*1), Y5, Y10
+	VSUBPD       64(DI)(R12*1), Y6, Y11
+	VSUBPD       96(DI)(R12*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (DI)(R12*1), Y4, Y9
+	VSUBPD       32(DI)(R12*1), Y5, Y10
+	VSUBPD       64(DI)(R12*1), Y6, Y11
+	VSUBPD       96(DI)(R12*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (DI)(R12*1), Y4, Y9
+	VSUBPD       32(DI)(R12*1), Y5, Y10
+	VSUBPD       64(DI)(R12*1), Y6, Y11
+	VSUBPD       96(DI)(R12*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (DI)(R12*1), Y4, Y9
+	VSUBPD       32(DI)(R12*1), Y5, Y10
+	VSUBPD       64(DI)(R12*1), Y6, Y11
+	VSUBPD       96(DI)(R12*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ    c_Parent+64(FP), R10
 	MOVL    (R10)(AX*4), R10
 	IMULQ   CX, R10
@@ -3838,56 +4846,114 @@ TEXT ·shrinkF32x4x1(SB), NOSPLIT, $0-144
 	ADDQ         c_Offset+128(FP), DI
 	MOVQ         c_X+8(FP), R8
 	ADDQ         c_Offset+128(FP), R8
+	MOVL         (DX)(AX*4), R9
+	IMULQ        CX, R9
+	MOVQ         c_Y+16(FP), R10
+	ADDQ         c_Offset+128(FP), R10
+	ADDQ         R10, R9
 	VXORPS       X0, X0, X0
 	VBROADCASTSS c_Alpha+136(FP), X1
 	VSUBPS       X1, X0, X2
 	VXORPS       X3, X3, X3
-	MOVQ         c_Count+104(FP), R9
+	MOVQ         c_Count+104(FP), R10
 
 row:
-	MOVQ   AX, R10
-	IMULQ  CX, R10
+	MOVQ   AX, R11
+	IMULQ  CX, R11
 	VXORPS X4, X4, X4
-	MOVL   (DX)(AX*4), R11
-	MOVL   4(DX)(AX*4), R12
-	CMPQ   R11, R12
-	JGE    edgesDone
+	MOVL   (DX)(AX*4), R12
+	MOVL   4(DX)(AX*4), R13
+	SUBQ   R12, R13
+	CMPQ   R13, $0x02
+	JLT    edgesDone2
 
-edge:
-	MOVL         (BX)(R11*4), R13
-	IMULQ        CX, R13
-	MOVQ         R11, R14
+edges2:
+	MOVL         (BX)(R12*4), R14
 	IMULQ        CX, R14
-	ADDQ         c_Y+16(FP), R14
-	ADDQ         c_Offset+128(FP), R14
-	VBROADCASTSS (SI)(R11*4), X5
+	VBROADCASTSS (SI)(R12*4), X5
 	VBROADCASTSS c_Beta+140(FP), X6
 	VMULPS       X6, X5, X6
-	VMOVUPS      (R8)(R10*1), X7
-	VSUBPS       (R8)(R13*1), X7, X7
+	VMOVUPS      (R8)(R11*1), X7
+	VSUBPS       (R8)(R14*1), X7, X7
 	VMULPS       X7, X5, X5
 	VSUBPS       X5, X0, X7
 	VMAXPS       X5, X7, X7
 	VADDPS       X7, X3, X3
-	VADDPS       (R14), X5, X5
+	VADDPS       (R9), X5, X5
 	VMINPS       X1, X5, X7
 	VMAXPS       X2, X7, X7
-	VMOVUPS      X7, (R14)
+	VMOVUPS      X7, (R9)
 	VSUBPS       X7, X5, X5
 	VSUBPS       X7, X5, X5
 	VFMADD231PS  X5, X6, X4
-	VMOVUPS      (DI)(R13*1), X7
+	VMOVUPS      (DI)(R14*1), X7
 	VFNMADD231PS X5, X6, X7
-	VMOVUPS      X7, (DI)(R13*1)
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	VMOVUPS      X7, (DI)(R14*1)
+	ADDQ         CX, R9
+	MOVL         4(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 4(SI)(R12*4), X5
+	VBROADCASTSS c_Beta+140(FP), X6
+	VMULPS       X6, X5, X6
+	VMOVUPS      (R8)(R11*1), X7
+	VSUBPS       (R8)(R14*1), X7, X7
+	VMULPS       X7, X5, X5
+	VSUBPS       X5, X0, X7
+	VMAXPS       X5, X7, X7
+	VADDPS       X7, X3, X3
+	VADDPS       (R9), X5, X5
+	VMINPS       X1, X5, X7
+	VMAXPS       X2, X7, X7
+	VMOVUPS      X7, (R9)
+	VSUBPS       X7, X5, X5
+	VSUBPS       X7, X5, X5
+	VFMADD231PS  X5, X6, X4
+	VMOVUPS      (DI)(R14*1), X7
+	VFNMADD231PS X5, X6, X7
+	VMOVUPS      X7, (DI)(R14*1)
+	ADDQ         CX, R9
+	ADDQ         $0x02, R12
+	SUBQ         $0x02, R13
+	CMPQ         R13, $0x02
+	JGE          edges2
 
-edgesDone:
-	VADDPS    (DI)(R10*1), X4, X4
-	VMOVUPS   X4, (DI)(R10*1)
+edgesDone2:
+	CMPQ R13, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), X5
+	VBROADCASTSS c_Beta+140(FP), X6
+	VMULPS       X6, X5, X6
+	VMOVUPS      (R8)(R11*1), X7
+	VSUBPS       (R8)(R14*1), X7, X7
+	VMULPS       X7, X5, X5
+	VSUBPS       X5, X0, X7
+	VMAXPS       X5, X7, X7
+	VADDPS       X7, X3, X3
+	VADDPS       (R9), X5, X5
+	VMINPS       X1, X5, X7
+	VMAXPS       X2, X7, X7
+	VMOVUPS      X7, (R9)
+	VSUBPS       X7, X5, X5
+	VSUBPS       X7, X5, X5
+	VFMADD231PS  X5, X6, X4
+	VMOVUPS      (DI)(R14*1), X7
+	VFNMADD231PS X5, X6, X7
+	VMOVUPS      X7, (DI)(R14*1)
+	ADDQ         CX, R9
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          edges1
+
+edgesDone1:
+	VADDPS    (DI)(R11*1), X4, X4
+	VMOVUPS   X4, (DI)(R11*1)
 	ADDQ      c_Step+112(FP), AX
-	DECQ      R9
+	DECQ      R10
 	JNZ       row
 	MOVQ      c_A+24(FP), AX
 	VPERMILPS $0x4e, X3, X0
@@ -3911,56 +4977,114 @@ TEXT ·shrinkF32x8x1(SB), NOSPLIT, $0-144
 	ADDQ         c_Offset+128(FP), DI
 	MOVQ         c_X+8(FP), R8
 	ADDQ         c_Offset+128(FP), R8
+	MOVL         (DX)(AX*4), R9
+	IMULQ        CX, R9
+	MOVQ         c_Y+16(FP), R10
+	ADDQ         c_Offset+128(FP), R10
+	ADDQ         R10, R9
 	VXORPS       Y0, Y0, Y0
 	VBROADCASTSS c_Alpha+136(FP), Y1
 	VSUBPS       Y1, Y0, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         c_Count+104(FP), R9
+	MOVQ         c_Count+104(FP), R10
 
 row:
-	MOVQ   AX, R10
-	IMULQ  CX, R10
+	MOVQ   AX, R11
+	IMULQ  CX, R11
 	VXORPS Y4, Y4, Y4
-	MOVL   (DX)(AX*4), R11
-	MOVL   4(DX)(AX*4), R12
-	CMPQ   R11, R12
-	JGE    edgesDone
+	MOVL   (DX)(AX*4), R12
+	MOVL   4(DX)(AX*4), R13
+	SUBQ   R12, R13
+	CMPQ   R13, $0x02
+	JLT    edgesDone2
 
-edge:
-	MOVL         (BX)(R11*4), R13
-	IMULQ        CX, R13
-	MOVQ         R11, R14
+edges2:
+	MOVL         (BX)(R12*4), R14
 	IMULQ        CX, R14
-	ADDQ         c_Y+16(FP), R14
-	ADDQ         c_Offset+128(FP), R14
-	VBROADCASTSS (SI)(R11*4), Y5
+	VBROADCASTSS (SI)(R12*4), Y5
 	VBROADCASTSS c_Beta+140(FP), Y6
 	VMULPS       Y6, Y5, Y6
-	VMOVUPS      (R8)(R10*1), Y7
-	VSUBPS       (R8)(R13*1), Y7, Y7
+	VMOVUPS      (R8)(R11*1), Y7
+	VSUBPS       (R8)(R14*1), Y7, Y7
 	VMULPS       Y7, Y5, Y5
 	VSUBPS       Y5, Y0, Y7
 	VMAXPS       Y5, Y7, Y7
 	VADDPS       Y7, Y3, Y3
-	VADDPS       (R14), Y5, Y5
+	VADDPS       (R9), Y5, Y5
 	VMINPS       Y1, Y5, Y7
 	VMAXPS       Y2, Y7, Y7
-	VMOVUPS      Y7, (R14)
+	VMOVUPS      Y7, (R9)
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y7, Y5, Y5
 	VFMADD231PS  Y5, Y6, Y4
-	VMOVUPS      (DI)(R13*1), Y7
+	VMOVUPS      (DI)(R14*1), Y7
 	VFNMADD231PS Y5, Y6, Y7
-	VMOVUPS      Y7, (DI)(R13*1)
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	VMOVUPS      Y7, (DI)(R14*1)
+	ADDQ         CX, R9
+	MOVL         4(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 4(SI)(R12*4), Y5
+	VBROADCASTSS c_Beta+140(FP), Y6
+	VMULPS       Y6, Y5, Y6
+	VMOVUPS      (R8)(R11*1), Y7
+	VSUBPS       (R8)(R14*1), Y7, Y7
+	VMULPS       Y7, Y5, Y5
+	VSUBPS       Y5, Y0, Y7
+	VMAXPS       Y5, Y7, Y7
+	VADDPS       Y7, Y3, Y3
+	VADDPS       (R9), Y5, Y5
+	VMINPS       Y1, Y5, Y7
+	VMAXPS       Y2, Y7, Y7
+	VMOVUPS      Y7, (R9)
+	VSUBPS       Y7, Y5, Y5
+	VSUBPS       Y7, Y5, Y5
+	VFMADD231PS  Y5, Y6, Y4
+	VMOVUPS      (DI)(R14*1), Y7
+	VFNMADD231PS Y5, Y6, Y7
+	VMOVUPS      Y7, (DI)(R14*1)
+	ADDQ         CX, R9
+	ADDQ         $0x02, R12
+	SUBQ         $0x02, R13
+	CMPQ         R13, $0x02
+	JGE          edges2
 
-edgesDone:
-	VADDPS       (DI)(R10*1), Y4, Y4
-	VMOVUPS      Y4, (DI)(R10*1)
+edgesDone2:
+	CMPQ R13, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Y5
+	VBROADCASTSS c_Beta+140(FP), Y6
+	VMULPS       Y6, Y5, Y6
+	VMOVUPS      (R8)(R11*1), Y7
+	VSUBPS       (R8)(R14*1), Y7, Y7
+	VMULPS       Y7, Y5, Y5
+	VSUBPS       Y5, Y0, Y7
+	VMAXPS       Y5, Y7, Y7
+	VADDPS       Y7, Y3, Y3
+	VADDPS       (R9), Y5, Y5
+	VMINPS       Y1, Y5, Y7
+	VMAXPS       Y2, Y7, Y7
+	VMOVUPS      Y7, (R9)
+	VSUBPS       Y7, Y5, Y5
+	VSUBPS       Y7, Y5, Y5
+	VFMADD231PS  Y5, Y6, Y4
+	VMOVUPS      (DI)(R14*1), Y7
+	VFNMADD231PS Y5, Y6, Y7
+	VMOVUPS      Y7, (DI)(R14*1)
+	ADDQ         CX, R9
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          edges1
+
+edgesDone1:
+	VADDPS       (DI)(R11*1), Y4, Y4
+	VMOVUPS      Y4, (DI)(R11*1)
 	ADDQ         c_Step+112(FP), AX
-	DECQ         R9
+	DECQ         R10
 	JNZ          row
 	MOVQ         c_A+24(FP), AX
 	VEXTRACTF128 $0x01, Y3, X0
@@ -3986,75 +5110,165 @@ TEXT ·shrinkF32x8x2(SB), NOSPLIT, $0-144
 	ADDQ         c_Offset+128(FP), DI
 	MOVQ         c_X+8(FP), R8
 	ADDQ         c_Offset+128(FP), R8
+	MOVL         (DX)(AX*4), R9
+	IMULQ        CX, R9
+	MOVQ         c_Y+16(FP), R10
+	ADDQ         c_Offset+128(FP), R10
+	ADDQ         R10, R9
 	VXORPS       Y0, Y0, Y0
 	VBROADCASTSS c_Alpha+136(FP), Y1
 	VSUBPS       Y1, Y0, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         c_Count+104(FP), R9
+	MOVQ         c_Count+104(FP), R10
 
 row:
-	MOVQ   AX, R10
-	IMULQ  CX, R10
+	MOVQ   AX, R11
+	IMULQ  CX, R11
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	MOVL   (DX)(AX*4), R11
-	MOVL   4(DX)(AX*4), R12
-	CMPQ   R11, R12
-	JGE    edgesDone
+	MOVL   (DX)(AX*4), R12
+	MOVL   4(DX)(AX*4), R13
+	SUBQ   R12, R13
+	CMPQ   R13, $0x02
+	JLT    edgesDone2
 
-edge:
-	MOVL         (BX)(R11*4), R13
-	IMULQ        CX, R13
-	MOVQ         R11, R14
+edges2:
+	MOVL         (BX)(R12*4), R14
 	IMULQ        CX, R14
-	ADDQ         c_Y+16(FP), R14
-	ADDQ         c_Offset+128(FP), R14
-	VBROADCASTSS (SI)(R11*4), Y6
+	VBROADCASTSS (SI)(R12*4), Y6
 	VBROADCASTSS c_Beta+140(FP), Y7
 	VMULPS       Y7, Y6, Y7
-	VMOVUPS      (R8)(R10*1), Y8
-	VSUBPS       (R8)(R13*1), Y8, Y8
+	VMOVUPS      (R8)(R11*1), Y8
+	VSUBPS       (R8)(R14*1), Y8, Y8
 	VMULPS       Y8, Y6, Y8
 	VSUBPS       Y8, Y0, Y9
 	VMAXPS       Y8, Y9, Y9
 	VADDPS       Y9, Y3, Y3
-	VADDPS       (R14), Y8, Y8
+	VADDPS       (R9), Y8, Y8
 	VMINPS       Y1, Y8, Y9
 	VMAXPS       Y2, Y9, Y9
-	VMOVUPS      Y9, (R14)
+	VMOVUPS      Y9, (R9)
 	VSUBPS       Y9, Y8, Y8
 	VSUBPS       Y9, Y8, Y8
 	VFMADD231PS  Y8, Y7, Y4
-	VMOVUPS      (DI)(R13*1), Y9
+	VMOVUPS      (DI)(R14*1), Y9
 	VFNMADD231PS Y8, Y7, Y9
-	VMOVUPS      Y9, (DI)(R13*1)
-	VMOVUPS      32(R8)(R10*1), Y8
-	VSUBPS       32(R8)(R13*1), Y8, Y8
+	VMOVUPS      Y9, (DI)(R14*1)
+	VMOVUPS      32(R8)(R11*1), Y8
+	VSUBPS       32(R8)(R14*1), Y8, Y8
 	VMULPS       Y8, Y6, Y6
 	VSUBPS       Y6, Y0, Y8
 	VMAXPS       Y6, Y8, Y8
 	VADDPS       Y8, Y3, Y3
-	VADDPS       32(R14), Y6, Y6
+	VADDPS       32(R9), Y6, Y6
 	VMINPS       Y1, Y6, Y8
 	VMAXPS       Y2, Y8, Y8
-	VMOVUPS      Y8, 32(R14)
+	VMOVUPS      Y8, 32(R9)
 	VSUBPS       Y8, Y6, Y6
 	VSUBPS       Y8, Y6, Y6
 	VFMADD231PS  Y6, Y7, Y5
-	VMOVUPS      32(DI)(R13*1), Y8
+	VMOVUPS      32(DI)(R14*1), Y8
 	VFNMADD231PS Y6, Y7, Y8
-	VMOVUPS      Y8, 32(DI)(R13*1)
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	VMOVUPS      Y8, 32(DI)(R14*1)
+	ADDQ         CX, R9
+	MOVL         4(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 4(SI)(R12*4), Y6
+	VBROADCASTSS c_Beta+140(FP), Y7
+	VMULPS       Y7, Y6, Y7
+	VMOVUPS      (R8)(R11*1), Y8
+	VSUBPS       (R8)(R14*1), Y8, Y8
+	VMULPS       Y8, Y6, Y8
+	VSUBPS       Y8, Y0, Y9
+	VMAXPS       Y8, Y9, Y9
+	VADDPS       Y9, Y3, Y3
+	VADDPS       (R9), Y8, Y8
+	VMINPS       Y1, Y8, Y9
+	VMAXPS       Y2, Y9, Y9
+	VMOVUPS      Y9, (R9)
+	VSUBPS       Y9, Y8, Y8
+	VSUBPS       Y9, Y8, Y8
+	VFMADD231PS  Y8, Y7, Y4
+	VMOVUPS      (DI)(R14*1), Y9
+	VFNMADD231PS Y8, Y7, Y9
+	VMOVUPS      Y9, (DI)(R14*1)
+	VMOVUPS      32(R8)(R11*1), Y8
+	VSUBPS       32(R8)(R14*1), Y8, Y8
+	VMULPS       Y8, Y6, Y6
+	VSUBPS       Y6, Y0, Y8
+	VMAXPS       Y6, Y8, Y8
+	VADDPS       Y8, Y3, Y3
+	VADDPS       32(R9), Y6, Y6
+	VMINPS       Y1, Y6, Y8
+	VMAXPS       Y2, Y8, Y8
+	VMOVUPS      Y8, 32(R9)
+	VSUBPS       Y8, Y6, Y6
+	VSUBPS       Y8, Y6, Y6
+	VFMADD231PS  Y6, Y7, Y5
+	VMOVUPS      32(DI)(R14*1), Y8
+	VFNMADD231PS Y6, Y7, Y8
+	VMOVUPS      Y8, 32(DI)(R14*1)
+	ADDQ         CX, R9
+	ADDQ         $0x02, R12
+	SUBQ         $0x02, R13
+	CMPQ         R13, $0x02
+	JGE          edges2
 
-edgesDone:
-	VADDPS       (DI)(R10*1), Y4, Y4
-	VADDPS       32(DI)(R10*1), Y5, Y5
-	VMOVUPS      Y4, (DI)(R10*1)
-	VMOVUPS      Y5, 32(DI)(R10*1)
+edgesDone2:
+	CMPQ R13, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Y6
+	VBROADCASTSS c_Beta+140(FP), Y7
+	VMULPS       Y7, Y6, Y7
+	VMOVUPS      (R8)(R11*1), Y8
+	VSUBPS       (R8)(R14*1), Y8, Y8
+	VMULPS       Y8, Y6, Y8
+	VSUBPS       Y8, Y0, Y9
+	VMAXPS       Y8, Y9, Y9
+	VADDPS       Y9, Y3, Y3
+	VADDPS       (R9), Y8, Y8
+	VMINPS       Y1, Y8, Y9
+	VMAXPS       Y2, Y9, Y9
+	VMOVUPS      Y9, (R9)
+	VSUBPS       Y9, Y8, Y8
+	VSUBPS       Y9, Y8, Y8
+	VFMADD231PS  Y8, Y7, Y4
+	VMOVUPS      (DI)(R14*1), Y9
+	VFNMADD231PS Y8, Y7, Y9
+	VMOVUPS      Y9, (DI)(R14*1)
+	VMOVUPS      32(R8)(R11*1), Y8
+	VSUBPS       32(R8)(R14*1), Y8, Y8
+	VMULPS       Y8, Y6, Y6
+	VSUBPS       Y6, Y0, Y8
+	VMAXPS       Y6, Y8, Y8
+	VADDPS       Y8, Y3, Y3
+	VADDPS       32(R9), Y6, Y6
+	VMINPS       Y1, Y6, Y8
+	VMAXPS       Y2, Y8, Y8
+	VMOVUPS      Y8, 32(R9)
+	VSUBPS       Y8, Y6, Y6
+	VSUBPS       Y8, Y6, Y6
+	VFMADD231PS  Y6, Y7, Y5
+	VMOVUPS      32(DI)(R14*1), Y8
+	VFNMADD231PS Y6, Y7, Y8
+	VMOVUPS      Y8, 32(DI)(R14*1)
+	ADDQ         CX, R9
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          edges1
+
+edgesDone1:
+	VADDPS       (DI)(R11*1), Y4, Y4
+	VADDPS       32(DI)(R11*1), Y5, Y5
+	VMOVUPS      Y4, (DI)(R11*1)
+	VMOVUPS      Y5, 32(DI)(R11*1)
 	ADDQ         c_Step+112(FP), AX
-	DECQ         R9
+	DECQ         R10
 	JNZ          row
 	MOVQ         c_A+24(FP), AX
 	VEXTRACTF128 $0x01, Y3, X0
@@ -4080,113 +5294,267 @@ TEXT ·shrinkF32x8x4(SB), NOSPLIT, $0-144
 	ADDQ         c_Offset+128(FP), DI
 	MOVQ         c_X+8(FP), R8
 	ADDQ         c_Offset+128(FP), R8
+	MOVL         (DX)(AX*4), R9
+	IMULQ        CX, R9
+	MOVQ         c_Y+16(FP), R10
+	ADDQ         c_Offset+128(FP), R10
+	ADDQ         R10, R9
 	VXORPS       Y0, Y0, Y0
 	VBROADCASTSS c_Alpha+136(FP), Y1
 	VSUBPS       Y1, Y0, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         c_Count+104(FP), R9
+	MOVQ         c_Count+104(FP), R10
 
 row:
-	MOVQ   AX, R10
-	IMULQ  CX, R10
+	MOVQ   AX, R11
+	IMULQ  CX, R11
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVL   (DX)(AX*4), R11
-	MOVL   4(DX)(AX*4), R12
-	CMPQ   R11, R12
-	JGE    edgesDone
+	MOVL   (DX)(AX*4), R12
+	MOVL   4(DX)(AX*4), R13
+	SUBQ   R12, R13
+	CMPQ   R13, $0x02
+	JLT    edgesDone2
 
-edge:
-	MOVL         (BX)(R11*4), R13
-	IMULQ        CX, R13
-	MOVQ         R11, R14
+edges2:
+	MOVL         (BX)(R12*4), R14
 	IMULQ        CX, R14
-	ADDQ         c_Y+16(FP), R14
-	ADDQ         c_Offset+128(FP), R14
-	VBROADCASTSS (SI)(R11*4), Y8
+	VBROADCASTSS (SI)(R12*4), Y8
 	VBROADCASTSS c_Beta+140(FP), Y9
 	VMULPS       Y9, Y8, Y9
-	VMOVUPS      (R8)(R10*1), Y10
-	VSUBPS       (R8)(R13*1), Y10, Y10
+	VMOVUPS      (R8)(R11*1), Y10
+	VSUBPS       (R8)(R14*1), Y10, Y10
 	VMULPS       Y10, Y8, Y10
 	VSUBPS       Y10, Y0, Y11
 	VMAXPS       Y10, Y11, Y11
 	VADDPS       Y11, Y3, Y3
-	VADDPS       (R14), Y10, Y10
+	VADDPS       (R9), Y10, Y10
 	VMINPS       Y1, Y10, Y11
 	VMAXPS       Y2, Y11, Y11
-	VMOVUPS      Y11, (R14)
+	VMOVUPS      Y11, (R9)
 	VSUBPS       Y11, Y10, Y10
 	VSUBPS       Y11, Y10, Y10
 	VFMADD231PS  Y10, Y9, Y4
-	VMOVUPS      (DI)(R13*1), Y11
+	VMOVUPS      (DI)(R14*1), Y11
 	VFNMADD231PS Y10, Y9, Y11
-	VMOVUPS      Y11, (DI)(R13*1)
-	VMOVUPS      32(R8)(R10*1), Y10
-	VSUBPS       32(R8)(R13*1), Y10, Y10
+	VMOVUPS      Y11, (DI)(R14*1)
+	VMOVUPS      32(R8)(R11*1), Y10
+	VSUBPS       32(R8)(R14*1), Y10, Y10
 	VMULPS       Y10, Y8, Y10
 	VSUBPS       Y10, Y0, Y11
 	VMAXPS       Y10, Y11, Y11
 	VADDPS       Y11, Y3, Y3
-	VADDPS       32(R14), Y10, Y10
+	VADDPS       32(R9), Y10, Y10
 	VMINPS       Y1, Y10, Y11
 	VMAXPS       Y2, Y11, Y11
-	VMOVUPS      Y11, 32(R14)
+	VMOVUPS      Y11, 32(R9)
 	VSUBPS       Y11, Y10, Y10
 	VSUBPS       Y11, Y10, Y10
 	VFMADD231PS  Y10, Y9, Y5
-	VMOVUPS      32(DI)(R13*1), Y11
+	VMOVUPS      32(DI)(R14*1), Y11
 	VFNMADD231PS Y10, Y9, Y11
-	VMOVUPS      Y11, 32(DI)(R13*1)
-	VMOVUPS      64(R8)(R10*1), Y10
-	VSUBPS       64(R8)(R13*1), Y10, Y10
+	VMOVUPS      Y11, 32(DI)(R14*1)
+	VMOVUPS      64(R8)(R11*1), Y10
+	VSUBPS       64(R8)(R14*1), Y10, Y10
 	VMULPS       Y10, Y8, Y10
 	VSUBPS       Y10, Y0, Y11
 	VMAXPS       Y10, Y11, Y11
 	VADDPS       Y11, Y3, Y3
-	VADDPS       64(R14), Y10, Y10
+	VADDPS       64(R9), Y10, Y10
 	VMINPS       Y1, Y10, Y11
 	VMAXPS       Y2, Y11, Y11
-	VMOVUPS      Y11, 64(R14)
+	VMOVUPS      Y11, 64(R9)
 	VSUBPS       Y11, Y10, Y10
 	VSUBPS       Y11, Y10, Y10
 	VFMADD231PS  Y10, Y9, Y6
-	VMOVUPS      64(DI)(R13*1), Y11
+	VMOVUPS      64(DI)(R14*1), Y11
 	VFNMADD231PS Y10, Y9, Y11
-	VMOVUPS      Y11, 64(DI)(R13*1)
-	VMOVUPS      96(R8)(R10*1), Y10
-	VSUBPS       96(R8)(R13*1), Y10, Y10
+	VMOVUPS      Y11, 64(DI)(R14*1)
+	VMOVUPS      96(R8)(R11*1), Y10
+	VSUBPS       96(R8)(R14*1), Y10, Y10
 	VMULPS       Y10, Y8, Y8
 	VSUBPS       Y8, Y0, Y10
 	VMAXPS       Y8, Y10, Y10
 	VADDPS       Y10, Y3, Y3
-	VADDPS       96(R14), Y8, Y8
+	VADDPS       96(R9), Y8, Y8
 	VMINPS       Y1, Y8, Y10
 	VMAXPS       Y2, Y10, Y10
-	VMOVUPS      Y10, 96(R14)
+	VMOVUPS      Y10, 96(R9)
 	VSUBPS       Y10, Y8, Y8
 	VSUBPS       Y10, Y8, Y8
 	VFMADD231PS  Y8, Y9, Y7
-	VMOVUPS      96(DI)(R13*1), Y10
+	VMOVUPS      96(DI)(R14*1), Y10
 	VFNMADD231PS Y8, Y9, Y10
-	VMOVUPS      Y10, 96(DI)(R13*1)
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	VMOVUPS      Y10, 96(DI)(R14*1)
+	ADDQ         CX, R9
+	MOVL         4(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 4(SI)(R12*4), Y8
+	VBROADCASTSS c_Beta+140(FP), Y9
+	VMULPS       Y9, Y8, Y9
+	VMOVUPS      (R8)(R11*1), Y10
+	VSUBPS       (R8)(R14*1), Y10, Y10
+	VMULPS       Y10, Y8, Y10
+	VSUBPS       Y10, Y0, Y11
+	VMAXPS       Y10, Y11, Y11
+	VADDPS       Y11, Y3, Y3
+	VADDPS       (R9), Y10, Y10
+	VMINPS       Y1, Y10, Y11
+	VMAXPS       Y2, Y11, Y11
+	VMOVUPS      Y11, (R9)
+	VSUBPS       Y11, Y10, Y10
+	VSUBPS       Y11, Y10, Y10
+	VFMADD231PS  Y10, Y9, Y4
+	VMOVUPS      (DI)(R14*1), Y11
+	VFNMADD231PS Y10, Y9, Y11
+	VMOVUPS      Y11, (DI)(R14*1)
+	VMOVUPS      32(R8)(R11*1), Y10
+	VSUBPS       32(R8)(R14*1), Y10, Y10
+	VMULPS       Y10, Y8, Y10
+	VSUBPS       Y10, Y0, Y11
+	VMAXPS       Y10, Y11, Y11
+	VADDPS       Y11, Y3, Y3
+	VADDPS       32(R9), Y10, Y10
+	VMINPS       Y1, Y10, Y11
+	VMAXPS       Y2, Y11, Y11
+	VMOVUPS      Y11, 32(R9)
+	VSUBPS       Y11, Y10, Y10
+	VSUBPS       Y11, Y10, Y10
+	VFMADD231PS  Y10, Y9, Y5
+	VMOVUPS      32(DI)(R14*1), Y11
+	VFNMADD231PS Y10, Y9, Y11
+	VMOVUPS      Y11, 32(DI)(R14*1)
+	VMOVUPS      64(R8)(R11*1), Y10
+	VSUBPS       64(R8)(R14*1), Y10, Y10
+	VMULPS       Y10, Y8, Y10
+	VSUBPS       Y10, Y0, Y11
+	VMAXPS       Y10, Y11, Y11
+	VADDPS       Y11, Y3, Y3
+	VADDPS       64(R9), Y10, Y10
+	VMINPS       Y1, Y10, Y11
+	VMAXPS       Y2, Y11, Y11
+	VMOVUPS      Y11, 64(R9)
+	VSUBPS       Y11, Y10, Y10
+	VSUBPS       Y11, Y10, Y10
+	VFMADD231PS  Y10, Y9, Y6
+	VMOVUPS      64(DI)(R14*1), Y11
+	VFNMADD231PS Y10, Y9, Y11
+	VMOVUPS      Y11, 64(DI)(R14*1)
+	VMOVUPS      96(R8)(R11*1), Y10
+	VSUBPS       96(R8)(R14*1), Y10, Y10
+	VMULPS       Y10, Y8, Y8
+	VSUBPS       Y8, Y0, Y10
+	VMAXPS       Y8, Y10, Y10
+	VADDPS       Y10, Y3, Y3
+	VADDPS       96(R9), Y8, Y8
+	VMINPS       Y1, Y8, Y10
+	VMAXPS       Y2, Y10, Y10
+	VMOVUPS      Y10, 96(R9)
+	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y10, Y8, Y8
+	VFMADD231PS  Y8, Y9, Y7
+	VMOVUPS      96(DI)(R14*1), Y10
+	VFNMADD231PS Y8, Y9, Y10
+	VMOVUPS      Y10, 96(DI)(R14*1)
+	ADDQ         CX, R9
+	ADDQ         $0x02, R12
+	SUBQ         $0x02, R13
+	CMPQ         R13, $0x02
+	JGE          edges2
 
-edgesDone:
-	VADDPS       (DI)(R10*1), Y4, Y4
-	VADDPS       32(DI)(R10*1), Y5, Y5
-	VADDPS       64(DI)(R10*1), Y6, Y6
-	VADDPS       96(DI)(R10*1), Y7, Y7
-	VMOVUPS      Y4, (DI)(R10*1)
-	VMOVUPS      Y5, 32(DI)(R10*1)
-	VMOVUPS      Y6, 64(DI)(R10*1)
-	VMOVUPS      Y7, 96(DI)(R10*1)
+edgesDone2:
+	CMPQ R13, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Y8
+	VBROADCASTSS c_Beta+140(FP), Y9
+	VMULPS       Y9, Y8, Y9
+	VMOVUPS      (R8)(R11*1), Y10
+	VSUBPS       (R8)(R14*1), Y10, Y10
+	VMULPS       Y10, Y8, Y10
+	VSUBPS       Y10, Y0, Y11
+	VMAXPS       Y10, Y11, Y11
+	VADDPS       Y11, Y3, Y3
+	VADDPS       (R9), Y10, Y10
+	VMINPS       Y1, Y10, Y11
+	VMAXPS       Y2, Y11, Y11
+	VMOVUPS      Y11, (R9)
+	VSUBPS       Y11, Y10, Y10
+	VSUBPS       Y11, Y10, Y10
+	VFMADD231PS  Y10, Y9, Y4
+	VMOVUPS      (DI)(R14*1), Y11
+	VFNMADD231PS Y10, Y9, Y11
+	VMOVUPS      Y11, (DI)(R14*1)
+	VMOVUPS      32(R8)(R11*1), Y10
+	VSUBPS       32(R8)(R14*1), Y10, Y10
+	VMULPS       Y10, Y8, Y10
+	VSUBPS       Y10, Y0, Y11
+	VMAXPS       Y10, Y11, Y11
+	VADDPS       Y11, Y3, Y3
+	VADDPS       32(R9), Y10, Y10
+	VMINPS       Y1, Y10, Y11
+	VMAXPS       Y2, Y11, Y11
+	VMOVUPS      Y11, 32(R9)
+	VSUBPS       Y11, Y10, Y10
+	VSUBPS       Y11, Y10, Y10
+	VFMADD231PS  Y10, Y9, Y5
+	VMOVUPS      32(DI)(R14*1), Y11
+	VFNMADD231PS Y10, Y9, Y11
+	VMOVUPS      Y11, 32(DI)(R14*1)
+	VMOVUPS      64(R8)(R11*1), Y10
+	VSUBPS       64(R8)(R14*1), Y10, Y10
+	VMULPS       Y10, Y8, Y10
+	VSUBPS       Y10, Y0, Y11
+	VMAXPS       Y10, Y11, Y11
+	VADDPS       Y11, Y3, Y3
+	VADDPS       64(R9), Y10, Y10
+	VMINPS       Y1, Y10, Y11
+	VMAXPS       Y2, Y11, Y11
+	VMOVUPS      Y11, 64(R9)
+	VSUBPS       Y11, Y10, Y10
+	VSUBPS       Y11, Y10, Y10
+	VFMADD231PS  Y10, Y9, Y6
+	VMOVUPS      64(DI)(R14*1), Y11
+	VFNMADD231PS Y10, Y9, Y11
+	VMOVUPS      Y11, 64(DI)(R14*1)
+	VMOVUPS      96(R8)(R11*1), Y10
+	VSUBPS       96(R8)(R14*1), Y10, Y10
+	VMULPS       Y10, Y8, Y8
+	VSUBPS       Y8, Y0, Y10
+	VMAXPS       Y8, Y10, Y10
+	VADDPS       Y10, Y3, Y3
+	VADDPS       96(R9), Y8, Y8
+	VMINPS       Y1, Y8, Y10
+	VMAXPS       Y2, Y10, Y10
+	VMOVUPS      Y10, 96(R9)
+	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y10, Y8, Y8
+	VFMADD231PS  Y8, Y9, Y7
+	VMOVUPS      96(DI)(R14*1), Y10
+	VFNMADD231PS Y8, Y9, Y10
+	VMOVUPS      Y10, 96(DI)(R14*1)
+	ADDQ         CX, R9
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          edges1
+
+edgesDone1:
+	VADDPS       (DI)(R11*1), Y4, Y4
+	VADDPS       32(DI)(R11*1), Y5, Y5
+	VADDPS       64(DI)(R11*1), Y6, Y6
+	VADDPS       96(DI)(R11*1), Y7, Y7
+	VMOVUPS      Y4, (DI)(R11*1)
+	VMOVUPS      Y5, 32(DI)(R11*1)
+	VMOVUPS      Y6, 64(DI)(R11*1)
+	VMOVUPS      Y7, 96(DI)(R11*1)
 	ADDQ         c_Step+112(FP), AX
-	DECQ         R9
+	DECQ         R10
 	JNZ          row
 	MOVQ         c_A+24(FP), AX
 	VEXTRACTF128 $0x01, Y3, X0
@@ -4223,10 +5591,11 @@ row:
 	VMOVUPS (R8)(R11*1), X2
 	MOVL    (DX)(AX*4), R11
 	MOVL    4(DX)(AX*4), R12
-	CMPQ    R11, R12
-	JGE     edgesDone
+	SUBQ    R11, R12
+	CMPQ    R12, $0x02
+	JLT     edgesDone2
 
-edge:
+edges2:
 	MOVL         (BX)(R11*4), R13
 	IMULQ        CX, R13
 	VSUBPS       (R8)(R13*1), X2, X3
@@ -4245,11 +5614,58 @@ edge:
 	VADDPS       X4, X5, X5
 	VBROADCASTSS (SI)(R11*4), X3
 	VFMADD231PS  X5, X3, X1
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VSUBPS       (R8)(R13*1), X2, X3
+	VMULPS       (R9), X3, X3
+	VXORPS       X5, X5, X5
+	VXORPS       X4, X4, X4
+	VFMADD231PS  X3, X3, X4
+	VPERMILPS    $0x4e, X4, X6
+	VADDPS       X6, X4, X4
+	VPERMILPS    $0xb1, X4, X6
+	VADDPS       X6, X4, X4
+	VADDSS       4(DI)(R11*4), X4, X4
+	VMOVSS       X4, 4(DI)(R11*4)
+	VSUBPS       X3, X0, X4
+	VMAXPS       X3, X4, X4
+	VADDPS       X4, X5, X5
+	VBROADCASTSS 4(SI)(R11*4), X3
+	VFMADD231PS  X5, X3, X1
+	ADDQ         $0x02, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          edges2
 
-edgesDone:
+edgesDone2:
+	CMPQ R12, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VSUBPS       (R8)(R13*1), X2, X3
+	VMULPS       (R9), X3, X3
+	VXORPS       X5, X5, X5
+	VXORPS       X4, X4, X4
+	VFMADD231PS  X3, X3, X4
+	VPERMILPS    $0x4e, X4, X6
+	VADDPS       X6, X4, X4
+	VPERMILPS    $0xb1, X4, X6
+	VADDPS       X6, X4, X4
+	VADDSS       (DI)(R11*4), X4, X4
+	VMOVSS       X4, (DI)(R11*4)
+	VSUBPS       X3, X0, X4
+	VMAXPS       X3, X4, X4
+	VADDPS       X4, X5, X5
+	VBROADCASTSS (SI)(R11*4), X3
+	VFMADD231PS  X5, X3, X1
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          edges1
+
+edgesDone1:
 	ADDQ      c_Step+112(FP), AX
 	DECQ      R10
 	JNZ       row
@@ -4286,10 +5702,11 @@ row:
 	VMOVUPS (R8)(R11*1), Y2
 	MOVL    (DX)(AX*4), R11
 	MOVL    4(DX)(AX*4), R12
-	CMPQ    R11, R12
-	JGE     edgesDone
+	SUBQ    R11, R12
+	CMPQ    R12, $0x02
+	JLT     edgesDone2
 
-edge:
+edges2:
 	MOVL         (BX)(R11*4), R13
 	IMULQ        CX, R13
 	VSUBPS       (R8)(R13*1), Y2, Y3
@@ -4310,11 +5727,62 @@ edge:
 	VADDPS       Y4, Y5, Y5
 	VBROADCASTSS (SI)(R11*4), Y3
 	VFMADD231PS  Y5, Y3, Y1
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VSUBPS       (R8)(R13*1), Y2, Y3
+	VMULPS       (R9), Y3, Y3
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y4, Y4, Y4
+	VFMADD231PS  Y3, Y3, Y4
+	VEXTRACTF128 $0x01, Y4, X6
+	VADDPS       X6, X4, X4
+	VPERMILPS    $0x4e, X4, X6
+	VADDPS       X6, X4, X4
+	VPERMILPS    $0xb1, X4, X6
+	VADDPS       X6, X4, X4
+	VADDSS       4(DI)(R11*4), X4, X4
+	VMOVSS       X4, 4(DI)(R11*4)
+	VSUBPS       Y3, Y0, Y4
+	VMAXPS       Y3, Y4, Y4
+	VADDPS       Y4, Y5, Y5
+	VBROADCASTSS 4(SI)(R11*4), Y3
+	VFMADD231PS  Y5, Y3, Y1
+	ADDQ         $0x02, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          edges2
 
-edgesDone:
+edgesDone2:
+	CMPQ R12, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VSUBPS       (R8)(R13*1), Y2, Y3
+	VMULPS       (R9), Y3, Y3
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y4, Y4, Y4
+	VFMADD231PS  Y3, Y3, Y4
+	VEXTRACTF128 $0x01, Y4, X6
+	VADDPS       X6, X4, X4
+	VPERMILPS    $0x4e, X4, X6
+	VADDPS       X6, X4, X4
+	VPERMILPS    $0xb1, X4, X6
+	VADDPS       X6, X4, X4
+	VADDSS       (DI)(R11*4), X4, X4
+	VMOVSS       X4, (DI)(R11*4)
+	VSUBPS       Y3, Y0, Y4
+	VMAXPS       Y3, Y4, Y4
+	VADDPS       Y4, Y5, Y5
+	VBROADCASTSS (SI)(R11*4), Y3
+	VFMADD231PS  Y5, Y3, Y1
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          edges1
+
+edgesDone1:
 	ADDQ         c_Step+112(FP), AX
 	DECQ         R10
 	JNZ          row
@@ -4354,10 +5822,11 @@ row:
 	VMOVUPS 32(R8)(R11*1), Y3
 	MOVL    (DX)(AX*4), R11
 	MOVL    4(DX)(AX*4), R12
-	CMPQ    R11, R12
-	JGE     edgesDone
+	SUBQ    R11, R12
+	CMPQ    R12, $0x02
+	JLT     edgesDone2
 
-edge:
+edges2:
 	MOVL         (BX)(R11*4), R13
 	IMULQ        CX, R13
 	VSUBPS       (R8)(R13*1), Y2, Y4
@@ -4384,11 +5853,74 @@ edge:
 	VADDPS       Y4, Y7, Y7
 	VBROADCASTSS (SI)(R11*4), Y4
 	VFMADD231PS  Y7, Y4, Y1
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VSUBPS       (R8)(R13*1), Y2, Y4
+	VSUBPS       32(R8)(R13*1), Y3, Y5
+	VMULPS       (R9), Y4, Y4
+	VMULPS       32(R9), Y5, Y5
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y6, Y6, Y6
+	VFMADD231PS  Y4, Y4, Y6
+	VFMADD231PS  Y5, Y5, Y6
+	VEXTRACTF128 $0x01, Y6, X8
+	VADDPS       X8, X6, X6
+	VPERMILPS    $0x4e, X6, X8
+	VADDPS       X8, X6, X6
+	VPERMILPS    $0xb1, X6, X8
+	VADDPS       X8, X6, X6
+	VADDSS       4(DI)(R11*4), X6, X6
+	VMOVSS       X6, 4(DI)(R11*4)
+	VSUBPS       Y4, Y0, Y6
+	VMAXPS       Y4, Y6, Y6
+	VADDPS       Y6, Y7, Y7
+	VSUBPS       Y5, Y0, Y4
+	VMAXPS       Y5, Y4, Y4
+	VADDPS       Y4, Y7, Y7
+	VBROADCASTSS 4(SI)(R11*4), Y4
+	VFMADD231PS  Y7, Y4, Y1
+	ADDQ         $0x02, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          edges2
 
-edgesDone:
+edgesDone2:
+	CMPQ R12, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VSUBPS       (R8)(R13*1), Y2, Y4
+	VSUBPS       32(R8)(R13*1), Y3, Y5
+	VMULPS       (R9), Y4, Y4
+	VMULPS       32(R9), Y5, Y5
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y6, Y6, Y6
+	VFMADD231PS  Y4, Y4, Y6
+	VFMADD231PS  Y5, Y5, Y6
+	VEXTRACTF128 $0x01, Y6, X8
+	VADDPS       X8, X6, X6
+	VPERMILPS    $0x4e, X6, X8
+	VADDPS       X8, X6, X6
+	VPERMILPS    $0xb1, X6, X8
+	VADDPS       X8, X6, X6
+	VADDSS       (DI)(R11*4), X6, X6
+	VMOVSS       X6, (DI)(R11*4)
+	VSUBPS       Y4, Y0, Y6
+	VMAXPS       Y4, Y6, Y6
+	VADDPS       Y6, Y7, Y7
+	VSUBPS       Y5, Y0, Y4
+	VMAXPS       Y5, Y4, Y4
+	VADDPS       Y4, Y7, Y7
+	VBROADCASTSS (SI)(R11*4), Y4
+	VFMADD231PS  Y7, Y4, Y1
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          edges1
+
+edgesDone1:
 	ADDQ         c_Step+112(FP), AX
 	DECQ         R10
 	JNZ          row
@@ -4430,10 +5962,11 @@ row:
 	VMOVUPS 96(R8)(R11*1), Y5
 	MOVL    (DX)(AX*4), R11
 	MOVL    4(DX)(AX*4), R12
-	CMPQ    R11, R12
-	JGE     edgesDone
+	SUBQ    R11, R12
+	CMPQ    R12, $0x02
+	JLT     edgesDone2
 
-edge:
+edges2:
 	MOVL         (BX)(R11*4), R13
 	IMULQ        CX, R13
 	VSUBPS       (R8)(R13*1), Y2, Y6
@@ -4472,11 +6005,98 @@ edge:
 	VADDPS       Y6, Y11, Y11
 	VBROADCASTSS (SI)(R11*4), Y6
 	VFMADD231PS  Y11, Y6, Y1
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VSUBPS       (R8)(R13*1), Y2, Y6
+	VSUBPS       32(R8)(R13*1), Y3, Y7
+	VSUBPS       64(R8)(R13*1), Y4, Y8
+	VSUBPS       96(R8)(R13*1), Y5, Y9
+	VMULPS       (R9), Y6, Y6
+	VMULPS       32(R9), Y7, Y7
+	VMULPS       64(R9), Y8, Y8
+	VMULPS       96(R9), Y9, Y9
+	VXORPS       Y11, Y11, Y11
+	VXORPS       Y10, Y10, Y10
+	VFMADD231PS  Y6, Y6, Y10
+	VFMADD231PS  Y7, Y7, Y10
+	VFMADD231PS  Y8, Y8, Y10
+	VFMADD231PS  Y9, Y9, Y10
+	VEXTRACTF128 $0x01, Y10, X12
+	VADDPS       X12, X10, X10
+	VPERMILPS    $0x4e, X10, X12
+	VADDPS       X12, X10, X10
+	VPERMILPS    $0xb1, X10, X12
+	VADDPS       X12, X10, X10
+	VADDSS       4(DI)(R11*4), X10, X10
+	VMOVSS       X10, 4(DI)(R11*4)
+	VSUBPS       Y6, Y0, Y10
+	VMAXPS       Y6, Y10, Y10
+	VADDPS       Y10, Y11, Y11
+	VSUBPS       Y7, Y0, Y6
+	VMAXPS       Y7, Y6, Y6
+	VADDPS       Y6, Y11, Y11
+	VSUBPS       Y8, Y0, Y6
+	VMAXPS       Y8, Y6, Y6
+	VADDPS       Y6, Y11, Y11
+	VSUBPS       Y9, Y0, Y6
+	VMAXPS       Y9, Y6, Y6
+	VADDPS       Y6, Y11, Y11
+	VBROADCASTSS 4(SI)(R11*4), Y6
+	VFMADD231PS  Y11, Y6, Y1
+	ADDQ         $0x02, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          edges2
 
-edgesDone:
+edgesDone2:
+	CMPQ R12, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VSUBPS       (R8)(R13*1), Y2, Y6
+	VSUBPS       32(R8)(R13*1), Y3, Y7
+	VSUBPS       64(R8)(R13*1), Y4, Y8
+	VSUBPS       96(R8)(R13*1), Y5, Y9
+	VMULPS       (R9), Y6, Y6
+	VMULPS       32(R9), Y7, Y7
+	VMULPS       64(R9), Y8, Y8
+	VMULPS       96(R9), Y9, Y9
+	VXORPS       Y11, Y11, Y11
+	VXORPS       Y10, Y10, Y10
+	VFMADD231PS  Y6, Y6, Y10
+	VFMADD231PS  Y7, Y7, Y10
+	VFMADD231PS  Y8, Y8, Y10
+	VFMADD231PS  Y9, Y9, Y10
+	VEXTRACTF128 $0x01, Y10, X12
+	VADDPS       X12, X10, X10
+	VPERMILPS    $0x4e, X10, X12
+	VADDPS       X12, X10, X10
+	VPERMILPS    $0xb1, X10, X12
+	VADDPS       X12, X10, X10
+	VADDSS       (DI)(R11*4), X10, X10
+	VMOVSS       X10, (DI)(R11*4)
+	VSUBPS       Y6, Y0, Y10
+	VMAXPS       Y6, Y10, Y10
+	VADDPS       Y10, Y11, Y11
+	VSUBPS       Y7, Y0, Y6
+	VMAXPS       Y7, Y6, Y6
+	VADDPS       Y6, Y11, Y11
+	VSUBPS       Y8, Y0, Y6
+	VMAXPS       Y8, Y6, Y6
+	VADDPS       Y6, Y11, Y11
+	VSUBPS       Y9, Y0, Y6
+	VMAXPS       Y9, Y6, Y6
+	VADDPS       Y6, Y11, Y11
+	VBROADCASTSS (SI)(R11*4), Y6
+	VFMADD231PS  Y11, Y6, Y1
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          edges1
+
+edgesDone1:
 	ADDQ         c_Step+112(FP), AX
 	DECQ         R10
 	JNZ          row
@@ -4566,20 +6186,52 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), Z2
 	VSUBPS       (R8)(R12*1), Z1, Z3
 	VFMADD231PS  Z3, Z2, Z0
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), Z2
+	VSUBPS       (R8)(R12*1), Z1, Z3
+	VFMADD231PS  Z3, Z2, Z0
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), Z2
+	VSUBPS       (R8)(R12*1), Z1, Z3
+	VFMADD231PS  Z3, Z2, Z0
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), Z2
+	VSUBPS       (R8)(R12*1), Z1, Z3
+	VFMADD231PS  Z3, Z2, Z0
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), Z2
+	VSUBPS       (R8)(R12*1), Z1, Z3
+	VFMADD231PS  Z3, Z2, Z0
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	VMOVUPS Z0, (DI)
 	ADDQ    CX, DI
 	ADDQ    c_Step+112(FP), AX
@@ -4619,10 +6271,11 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), Z4
@@ -4630,11 +6283,50 @@ edge:
 	VSUBPS       64(R8)(R12*1), Z3, Z6
 	VFMADD231PS  Z5, Z4, Z0
 	VFMADD231PS  Z6, Z4, Z1
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), Z4
+	VSUBPS       (R8)(R12*1), Z2, Z5
+	VSUBPS       64(R8)(R12*1), Z3, Z6
+	VFMADD231PS  Z5, Z4, Z0
+	VFMADD231PS  Z6, Z4, Z1
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), Z4
+	VSUBPS       (R8)(R12*1), Z2, Z5
+	VSUBPS       64(R8)(R12*1), Z3, Z6
+	VFMADD231PS  Z5, Z4, Z0
+	VFMADD231PS  Z6, Z4, Z1
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), Z4
+	VSUBPS       (R8)(R12*1), Z2, Z5
+	VSUBPS       64(R8)(R12*1), Z3, Z6
+	VFMADD231PS  Z5, Z4, Z0
+	VFMADD231PS  Z6, Z4, Z1
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), Z4
+	VSUBPS       (R8)(R12*1), Z2, Z5
+	VSUBPS       64(R8)(R12*1), Z3, Z6
+	VFMADD231PS  Z5, Z4, Z0
+	VFMADD231PS  Z6, Z4, Z1
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	ADDQ    CX, DI
@@ -4673,21 +6365,57 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), Y2
 	VCVTPS2PD    Y2, Z2
 	VSUBPD       (R8)(R12*1), Z1, Z3
 	VFMADD231PD  Z3, Z2, Z0
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (R8)(R12*1), Z1, Z3
+	VFMADD231PD  Z3, Z2, Z0
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (R8)(R12*1), Z1, Z3
+	VFMADD231PD  Z3, Z2, Z0
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (R8)(R12*1), Z1, Z3
+	VFMADD231PD  Z3, Z2, Z0
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (R8)(R12*1), Z1, Z3
+	VFMADD231PD  Z3, Z2, Z0
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	VMOVUPS Z0, (DI)
 	ADDQ    CX, DI
 	ADDQ    c_Step+112(FP), AX
@@ -4728,10 +6456,11 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), Y4
@@ -4740,11 +6469,54 @@ edge:
 	VSUBPD       64(R8)(R12*1), Z3, Z6
 	VFMADD231PD  Z5, Z4, Z0
 	VFMADD231PD  Z6, Z4, Z1
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (R8)(R12*1), Z2, Z5
+	VSUBPD       64(R8)(R12*1), Z3, Z6
+	VFMADD231PD  Z5, Z4, Z0
+	VFMADD231PD  Z6, Z4, Z1
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (R8)(R12*1), Z2, Z5
+	VSUBPD       64(R8)(R12*1), Z3, Z6
+	VFMADD231PD  Z5, Z4, Z0
+	VFMADD231PD  Z6, Z4, Z1
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (R8)(R12*1), Z2, Z5
+	VSUBPD       64(R8)(R12*1), Z3, Z6
+	VFMADD231PD  Z5, Z4, Z0
+	VFMADD231PD  Z6, Z4, Z1
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (R8)(R12*1), Z2, Z5
+	VSUBPD       64(R8)(R12*1), Z3, Z6
+	VFMADD231PD  Z5, Z4, Z0
+	VFMADD231PD  Z6, Z4, Z1
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	ADDQ    CX, DI
@@ -4782,20 +6554,52 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R11
 	MOVL 4(DX)(AX*4), R12
-	CMPQ R11, R12
-	JGE  edgesDone
+	SUBQ R11, R12
+	CMPQ R12, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R11*4), R13
 	IMULQ        CX, R13
 	VBROADCASTSS (SI)(R11*4), Z2
 	VSUBPS       (DI)(R13*1), Z1, Z3
 	VFNMADD231PS Z3, Z2, Z0
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), Z2
+	VSUBPS       (DI)(R13*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), Z2
+	VSUBPS       (DI)(R13*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), Z2
+	VSUBPS       (DI)(R13*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R12, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Z2
+	VSUBPS       (DI)(R13*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ         c_Scale+88(FP), R11
 	VBROADCASTSS (R11)(AX*4), Z2
 	VFMADD231PS  Z0, Z2, Z1
@@ -4837,10 +6641,11 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R11
 	MOVL 4(DX)(AX*4), R12
-	CMPQ R11, R12
-	JGE  edgesDone
+	SUBQ R11, R12
+	CMPQ R12, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R11*4), R13
 	IMULQ        CX, R13
 	VBROADCASTSS (SI)(R11*4), Z4
@@ -4848,11 +6653,50 @@ edge:
 	VSUBPS       64(DI)(R13*1), Z3, Z6
 	VFNMADD231PS Z5, Z4, Z0
 	VFNMADD231PS Z6, Z4, Z1
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), Z4
+	VSUBPS       (DI)(R13*1), Z2, Z5
+	VSUBPS       64(DI)(R13*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), Z4
+	VSUBPS       (DI)(R13*1), Z2, Z5
+	VSUBPS       64(DI)(R13*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), Z4
+	VSUBPS       (DI)(R13*1), Z2, Z5
+	VSUBPS       64(DI)(R13*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R12, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Z4
+	VSUBPS       (DI)(R13*1), Z2, Z5
+	VSUBPS       64(DI)(R13*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ         c_Scale+88(FP), R11
 	VBROADCASTSS (R11)(AX*4), Z4
 	VFMADD231PS  Z0, Z4, Z2
@@ -4894,21 +6738,57 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R11
 	MOVL 4(DX)(AX*4), R12
-	CMPQ R11, R12
-	JGE  edgesDone
+	SUBQ R11, R12
+	CMPQ R12, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R11*4), R13
 	IMULQ        CX, R13
 	VBROADCASTSS (SI)(R11*4), Y2
 	VCVTPS2PD    Y2, Z2
 	VSUBPD       (DI)(R13*1), Z1, Z3
 	VFNMADD231PD Z3, Z2, Z0
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (DI)(R13*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (DI)(R13*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (DI)(R13*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R12, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (DI)(R13*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ         c_Scale+88(FP), R11
 	VBROADCASTSS (R11)(AX*4), Y2
 	VCVTPS2PD    Y2, Z2
@@ -4952,10 +6832,11 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R11
 	MOVL 4(DX)(AX*4), R12
-	CMPQ R11, R12
-	JGE  edgesDone
+	SUBQ R11, R12
+	CMPQ R12, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R11*4), R13
 	IMULQ        CX, R13
 	VBROADCASTSS (SI)(R11*4), Y4
@@ -4964,11 +6845,54 @@ edge:
 	VSUBPD       64(DI)(R13*1), Z3, Z6
 	VFNMADD231PD Z5, Z4, Z0
 	VFNMADD231PD Z6, Z4, Z1
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (DI)(R13*1), Z2, Z5
+	VSUBPD       64(DI)(R13*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (DI)(R13*1), Z2, Z5
+	VSUBPD       64(DI)(R13*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (DI)(R13*1), Z2, Z5
+	VSUBPD       64(DI)(R13*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R12, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (DI)(R13*1), Z2, Z5
+	VSUBPD       64(DI)(R13*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ         c_Scale+88(FP), R11
 	VBROADCASTSS (R11)(AX*4), Y4
 	VCVTPS2PD    Y4, Z4
@@ -5010,20 +6934,52 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), Z2
 	VSUBPS       (DI)(R12*1), Z1, Z3
 	VFNMADD231PS Z3, Z2, Z0
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), Z2
+	VSUBPS       (DI)(R12*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), Z2
+	VSUBPS       (DI)(R12*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), Z2
+	VSUBPS       (DI)(R12*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), Z2
+	VSUBPS       (DI)(R12*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ    c_Parent+64(FP), R10
 	MOVL    (R10)(AX*4), R10
 	IMULQ   CX, R10
@@ -5068,10 +7024,11 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), Z4
@@ -5079,11 +7036,50 @@ edge:
 	VSUBPS       64(DI)(R12*1), Z3, Z6
 	VFNMADD231PS Z5, Z4, Z0
 	VFNMADD231PS Z6, Z4, Z1
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), Z4
+	VSUBPS       (DI)(R12*1), Z2, Z5
+	VSUBPS       64(DI)(R12*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), Z4
+	VSUBPS       (DI)(R12*1), Z2, Z5
+	VSUBPS       64(DI)(R12*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), Z4
+	VSUBPS       (DI)(R12*1), Z2, Z5
+	VSUBPS       64(DI)(R12*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), Z4
+	VSUBPS       (DI)(R12*1), Z2, Z5
+	VSUBPS       64(DI)(R12*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ    c_Parent+64(FP), R10
 	MOVL    (R10)(AX*4), R10
 	IMULQ   CX, R10
@@ -5128,21 +7124,57 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), Y2
 	VCVTPS2PD    Y2, Z2
 	VSUBPD       (DI)(R12*1), Z1, Z3
 	VFNMADD231PD Z3, Z2, Z0
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (DI)(R12*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (DI)(R12*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (DI)(R12*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (DI)(R12*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ    c_Parent+64(FP), R10
 	MOVL    (R10)(AX*4), R10
 	IMULQ   CX, R10
@@ -5188,10 +7220,11 @@ row:
 shifted:
 	MOVL (DX)(AX*4), R10
 	MOVL 4(DX)(AX*4), R11
-	CMPQ R10, R11
-	JGE  edgesDone
+	SUBQ R10, R11
+	CMPQ R11, $0x04
+	JLT  edgesDone4
 
-edge:
+edges4:
 	MOVL         (BX)(R10*4), R12
 	IMULQ        CX, R12
 	VBROADCASTSS (SI)(R10*4), Y4
@@ -5200,11 +7233,54 @@ edge:
 	VSUBPD       64(DI)(R12*1), Z3, Z6
 	VFNMADD231PD Z5, Z4, Z0
 	VFNMADD231PD Z6, Z4, Z1
-	INCQ         R10
-	CMPQ         R10, R11
-	JLT          edge
+	MOVL         4(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 4(SI)(R10*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (DI)(R12*1), Z2, Z5
+	VSUBPD       64(DI)(R12*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	MOVL         8(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 8(SI)(R10*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (DI)(R12*1), Z2, Z5
+	VSUBPD       64(DI)(R12*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	MOVL         12(BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS 12(SI)(R10*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (DI)(R12*1), Z2, Z5
+	VSUBPD       64(DI)(R12*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	ADDQ         $0x04, R10
+	SUBQ         $0x04, R11
+	CMPQ         R11, $0x04
+	JGE          edges4
 
-edgesDone:
+edgesDone4:
+	CMPQ R11, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R10*4), R12
+	IMULQ        CX, R12
+	VBROADCASTSS (SI)(R10*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (DI)(R12*1), Z2, Z5
+	VSUBPD       64(DI)(R12*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	ADDQ         $0x01, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          edges1
+
+edgesDone1:
 	MOVQ    c_Parent+64(FP), R10
 	MOVL    (R10)(AX*4), R10
 	IMULQ   CX, R10
@@ -6534,56 +8610,114 @@ TEXT ·shrinkF32x16x1(SB), NOSPLIT, $0-144
 	ADDQ         c_Offset+128(FP), DI
 	MOVQ         c_X+8(FP), R8
 	ADDQ         c_Offset+128(FP), R8
+	MOVL         (DX)(AX*4), R9
+	IMULQ        CX, R9
+	MOVQ         c_Y+16(FP), R10
+	ADDQ         c_Offset+128(FP), R10
+	ADDQ         R10, R9
 	VXORPS       Z0, Z0, Z0
 	VBROADCASTSS c_Alpha+136(FP), Z1
 	VSUBPS       Z1, Z0, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         c_Count+104(FP), R9
+	MOVQ         c_Count+104(FP), R10
 
 row:
-	MOVQ   AX, R10
-	IMULQ  CX, R10
+	MOVQ   AX, R11
+	IMULQ  CX, R11
 	VXORPS Z4, Z4, Z4
-	MOVL   (DX)(AX*4), R11
-	MOVL   4(DX)(AX*4), R12
-	CMPQ   R11, R12
-	JGE    edgesDone
+	MOVL   (DX)(AX*4), R12
+	MOVL   4(DX)(AX*4), R13
+	SUBQ   R12, R13
+	CMPQ   R13, $0x02
+	JLT    edgesDone2
 
-edge:
-	MOVL         (BX)(R11*4), R13
-	IMULQ        CX, R13
-	MOVQ         R11, R14
+edges2:
+	MOVL         (BX)(R12*4), R14
 	IMULQ        CX, R14
-	ADDQ         c_Y+16(FP), R14
-	ADDQ         c_Offset+128(FP), R14
-	VBROADCASTSS (SI)(R11*4), Z5
+	VBROADCASTSS (SI)(R12*4), Z5
 	VBROADCASTSS c_Beta+140(FP), Z6
 	VMULPS       Z6, Z5, Z6
-	VMOVUPS      (R8)(R10*1), Z7
-	VSUBPS       (R8)(R13*1), Z7, Z7
+	VMOVUPS      (R8)(R11*1), Z7
+	VSUBPS       (R8)(R14*1), Z7, Z7
 	VMULPS       Z7, Z5, Z5
 	VSUBPS       Z5, Z0, Z7
 	VMAXPS       Z5, Z7, Z7
 	VADDPS       Z7, Z3, Z3
-	VADDPS       (R14), Z5, Z5
+	VADDPS       (R9), Z5, Z5
 	VMINPS       Z1, Z5, Z7
 	VMAXPS       Z2, Z7, Z7
-	VMOVUPS      Z7, (R14)
+	VMOVUPS      Z7, (R9)
 	VSUBPS       Z7, Z5, Z5
 	VSUBPS       Z7, Z5, Z5
 	VFMADD231PS  Z5, Z6, Z4
-	VMOVUPS      (DI)(R13*1), Z7
+	VMOVUPS      (DI)(R14*1), Z7
 	VFNMADD231PS Z5, Z6, Z7
-	VMOVUPS      Z7, (DI)(R13*1)
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	VMOVUPS      Z7, (DI)(R14*1)
+	ADDQ         CX, R9
+	MOVL         4(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 4(SI)(R12*4), Z5
+	VBROADCASTSS c_Beta+140(FP), Z6
+	VMULPS       Z6, Z5, Z6
+	VMOVUPS      (R8)(R11*1), Z7
+	VSUBPS       (R8)(R14*1), Z7, Z7
+	VMULPS       Z7, Z5, Z5
+	VSUBPS       Z5, Z0, Z7
+	VMAXPS       Z5, Z7, Z7
+	VADDPS       Z7, Z3, Z3
+	VADDPS       (R9), Z5, Z5
+	VMINPS       Z1, Z5, Z7
+	VMAXPS       Z2, Z7, Z7
+	VMOVUPS      Z7, (R9)
+	VSUBPS       Z7, Z5, Z5
+	VSUBPS       Z7, Z5, Z5
+	VFMADD231PS  Z5, Z6, Z4
+	VMOVUPS      (DI)(R14*1), Z7
+	VFNMADD231PS Z5, Z6, Z7
+	VMOVUPS      Z7, (DI)(R14*1)
+	ADDQ         CX, R9
+	ADDQ         $0x02, R12
+	SUBQ         $0x02, R13
+	CMPQ         R13, $0x02
+	JGE          edges2
 
-edgesDone:
-	VADDPS        (DI)(R10*1), Z4, Z4
-	VMOVUPS       Z4, (DI)(R10*1)
+edgesDone2:
+	CMPQ R13, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Z5
+	VBROADCASTSS c_Beta+140(FP), Z6
+	VMULPS       Z6, Z5, Z6
+	VMOVUPS      (R8)(R11*1), Z7
+	VSUBPS       (R8)(R14*1), Z7, Z7
+	VMULPS       Z7, Z5, Z5
+	VSUBPS       Z5, Z0, Z7
+	VMAXPS       Z5, Z7, Z7
+	VADDPS       Z7, Z3, Z3
+	VADDPS       (R9), Z5, Z5
+	VMINPS       Z1, Z5, Z7
+	VMAXPS       Z2, Z7, Z7
+	VMOVUPS      Z7, (R9)
+	VSUBPS       Z7, Z5, Z5
+	VSUBPS       Z7, Z5, Z5
+	VFMADD231PS  Z5, Z6, Z4
+	VMOVUPS      (DI)(R14*1), Z7
+	VFNMADD231PS Z5, Z6, Z7
+	VMOVUPS      Z7, (DI)(R14*1)
+	ADDQ         CX, R9
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          edges1
+
+edgesDone1:
+	VADDPS        (DI)(R11*1), Z4, Z4
+	VMOVUPS       Z4, (DI)(R11*1)
 	ADDQ          c_Step+112(FP), AX
-	DECQ          R9
+	DECQ          R10
 	JNZ           row
 	MOVQ          c_A+24(FP), AX
 	VEXTRACTF64X4 $0x01, Z3, Y0
@@ -6611,75 +8745,165 @@ TEXT ·shrinkF32x16x2(SB), NOSPLIT, $0-144
 	ADDQ         c_Offset+128(FP), DI
 	MOVQ         c_X+8(FP), R8
 	ADDQ         c_Offset+128(FP), R8
+	MOVL         (DX)(AX*4), R9
+	IMULQ        CX, R9
+	MOVQ         c_Y+16(FP), R10
+	ADDQ         c_Offset+128(FP), R10
+	ADDQ         R10, R9
 	VXORPS       Z0, Z0, Z0
 	VBROADCASTSS c_Alpha+136(FP), Z1
 	VSUBPS       Z1, Z0, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         c_Count+104(FP), R9
+	MOVQ         c_Count+104(FP), R10
 
 row:
-	MOVQ   AX, R10
-	IMULQ  CX, R10
+	MOVQ   AX, R11
+	IMULQ  CX, R11
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVL   (DX)(AX*4), R11
-	MOVL   4(DX)(AX*4), R12
-	CMPQ   R11, R12
-	JGE    edgesDone
+	MOVL   (DX)(AX*4), R12
+	MOVL   4(DX)(AX*4), R13
+	SUBQ   R12, R13
+	CMPQ   R13, $0x02
+	JLT    edgesDone2
 
-edge:
-	MOVL         (BX)(R11*4), R13
-	IMULQ        CX, R13
-	MOVQ         R11, R14
+edges2:
+	MOVL         (BX)(R12*4), R14
 	IMULQ        CX, R14
-	ADDQ         c_Y+16(FP), R14
-	ADDQ         c_Offset+128(FP), R14
-	VBROADCASTSS (SI)(R11*4), Z6
+	VBROADCASTSS (SI)(R12*4), Z6
 	VBROADCASTSS c_Beta+140(FP), Z7
 	VMULPS       Z7, Z6, Z7
-	VMOVUPS      (R8)(R10*1), Z8
-	VSUBPS       (R8)(R13*1), Z8, Z8
+	VMOVUPS      (R8)(R11*1), Z8
+	VSUBPS       (R8)(R14*1), Z8, Z8
 	VMULPS       Z8, Z6, Z8
 	VSUBPS       Z8, Z0, Z9
 	VMAXPS       Z8, Z9, Z9
 	VADDPS       Z9, Z3, Z3
-	VADDPS       (R14), Z8, Z8
+	VADDPS       (R9), Z8, Z8
 	VMINPS       Z1, Z8, Z9
 	VMAXPS       Z2, Z9, Z9
-	VMOVUPS      Z9, (R14)
+	VMOVUPS      Z9, (R9)
 	VSUBPS       Z9, Z8, Z8
 	VSUBPS       Z9, Z8, Z8
 	VFMADD231PS  Z8, Z7, Z4
-	VMOVUPS      (DI)(R13*1), Z9
+	VMOVUPS      (DI)(R14*1), Z9
 	VFNMADD231PS Z8, Z7, Z9
-	VMOVUPS      Z9, (DI)(R13*1)
-	VMOVUPS      64(R8)(R10*1), Z8
-	VSUBPS       64(R8)(R13*1), Z8, Z8
+	VMOVUPS      Z9, (DI)(R14*1)
+	VMOVUPS      64(R8)(R11*1), Z8
+	VSUBPS       64(R8)(R14*1), Z8, Z8
 	VMULPS       Z8, Z6, Z6
 	VSUBPS       Z6, Z0, Z8
 	VMAXPS       Z6, Z8, Z8
 	VADDPS       Z8, Z3, Z3
-	VADDPS       64(R14), Z6, Z6
+	VADDPS       64(R9), Z6, Z6
 	VMINPS       Z1, Z6, Z8
 	VMAXPS       Z2, Z8, Z8
-	VMOVUPS      Z8, 64(R14)
+	VMOVUPS      Z8, 64(R9)
 	VSUBPS       Z8, Z6, Z6
 	VSUBPS       Z8, Z6, Z6
 	VFMADD231PS  Z6, Z7, Z5
-	VMOVUPS      64(DI)(R13*1), Z8
+	VMOVUPS      64(DI)(R14*1), Z8
 	VFNMADD231PS Z6, Z7, Z8
-	VMOVUPS      Z8, 64(DI)(R13*1)
-	INCQ         R11
-	CMPQ         R11, R12
-	JLT          edge
+	VMOVUPS      Z8, 64(DI)(R14*1)
+	ADDQ         CX, R9
+	MOVL         4(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 4(SI)(R12*4), Z6
+	VBROADCASTSS c_Beta+140(FP), Z7
+	VMULPS       Z7, Z6, Z7
+	VMOVUPS      (R8)(R11*1), Z8
+	VSUBPS       (R8)(R14*1), Z8, Z8
+	VMULPS       Z8, Z6, Z8
+	VSUBPS       Z8, Z0, Z9
+	VMAXPS       Z8, Z9, Z9
+	VADDPS       Z9, Z3, Z3
+	VADDPS       (R9), Z8, Z8
+	VMINPS       Z1, Z8, Z9
+	VMAXPS       Z2, Z9, Z9
+	VMOVUPS      Z9, (R9)
+	VSUBPS       Z9, Z8, Z8
+	VSUBPS       Z9, Z8, Z8
+	VFMADD231PS  Z8, Z7, Z4
+	VMOVUPS      (DI)(R14*1), Z9
+	VFNMADD231PS Z8, Z7, Z9
+	VMOVUPS      Z9, (DI)(R14*1)
+	VMOVUPS      64(R8)(R11*1), Z8
+	VSUBPS       64(R8)(R14*1), Z8, Z8
+	VMULPS       Z8, Z6, Z6
+	VSUBPS       Z6, Z0, Z8
+	VMAXPS       Z6, Z8, Z8
+	VADDPS       Z8, Z3, Z3
+	VADDPS       64(R9), Z6, Z6
+	VMINPS       Z1, Z6, Z8
+	VMAXPS       Z2, Z8, Z8
+	VMOVUPS      Z8, 64(R9)
+	VSUBPS       Z8, Z6, Z6
+	VSUBPS       Z8, Z6, Z6
+	VFMADD231PS  Z6, Z7, Z5
+	VMOVUPS      64(DI)(R14*1), Z8
+	VFNMADD231PS Z6, Z7, Z8
+	VMOVUPS      Z8, 64(DI)(R14*1)
+	ADDQ         CX, R9
+	ADDQ         $0x02, R12
+	SUBQ         $0x02, R13
+	CMPQ         R13, $0x02
+	JGE          edges2
 
-edgesDone:
-	VADDPS        (DI)(R10*1), Z4, Z4
-	VADDPS        64(DI)(R10*1), Z5, Z5
-	VMOVUPS       Z4, (DI)(R10*1)
-	VMOVUPS       Z5, 64(DI)(R10*1)
+edgesDone2:
+	CMPQ R13, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Z6
+	VBROADCASTSS c_Beta+140(FP), Z7
+	VMULPS       Z7, Z6, Z7
+	VMOVUPS      (R8)(R11*1), Z8
+	VSUBPS       (R8)(R14*1), Z8, Z8
+	VMULPS       Z8, Z6, Z8
+	VSUBPS       Z8, Z0, Z9
+	VMAXPS       Z8, Z9, Z9
+	VADDPS       Z9, Z3, Z3
+	VADDPS       (R9), Z8, Z8
+	VMINPS       Z1, Z8, Z9
+	VMAXPS       Z2, Z9, Z9
+	VMOVUPS      Z9, (R9)
+	VSUBPS       Z9, Z8, Z8
+	VSUBPS       Z9, Z8, Z8
+	VFMADD231PS  Z8, Z7, Z4
+	VMOVUPS      (DI)(R14*1), Z9
+	VFNMADD231PS Z8, Z7, Z9
+	VMOVUPS      Z9, (DI)(R14*1)
+	VMOVUPS      64(R8)(R11*1), Z8
+	VSUBPS       64(R8)(R14*1), Z8, Z8
+	VMULPS       Z8, Z6, Z6
+	VSUBPS       Z6, Z0, Z8
+	VMAXPS       Z6, Z8, Z8
+	VADDPS       Z8, Z3, Z3
+	VADDPS       64(R9), Z6, Z6
+	VMINPS       Z1, Z6, Z8
+	VMAXPS       Z2, Z8, Z8
+	VMOVUPS      Z8, 64(R9)
+	VSUBPS       Z8, Z6, Z6
+	VSUBPS       Z8, Z6, Z6
+	VFMADD231PS  Z6, Z7, Z5
+	VMOVUPS      64(DI)(R14*1), Z8
+	VFNMADD231PS Z6, Z7, Z8
+	VMOVUPS      Z8, 64(DI)(R14*1)
+	ADDQ         CX, R9
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          edges1
+
+edgesDone1:
+	VADDPS        (DI)(R11*1), Z4, Z4
+	VADDPS        64(DI)(R11*1), Z5, Z5
+	VMOVUPS       Z4, (DI)(R11*1)
+	VMOVUPS       Z5, 64(DI)(R11*1)
 	ADDQ          c_Step+112(FP), AX
-	DECQ          R9
+	DECQ          R10
 	JNZ           row
 	MOVQ          c_A+24(FP), AX
 	VEXTRACTF64X4 $0x01, Z3, Y0
@@ -6718,10 +8942,11 @@ row:
 	VMOVUPS (R8)(R11*1), Z2
 	MOVL    (DX)(AX*4), R11
 	MOVL    4(DX)(AX*4), R12
-	CMPQ    R11, R12
-	JGE     edgesDone
+	SUBQ    R11, R12
+	CMPQ    R12, $0x02
+	JLT     edgesDone2
 
-edge:
+edges2:
 	MOVL          (BX)(R11*4), R13
 	IMULQ         CX, R13
 	VSUBPS        (R8)(R13*1), Z2, Z3
@@ -6744,11 +8969,66 @@ edge:
 	VADDPS        Z4, Z5, Z5
 	VBROADCASTSS  (SI)(R11*4), Z3
 	VFMADD231PS   Z5, Z3, Z1
-	INCQ          R11
-	CMPQ          R11, R12
-	JLT           edge
+	MOVL          4(BX)(R11*4), R13
+	IMULQ         CX, R13
+	VSUBPS        (R8)(R13*1), Z2, Z3
+	VMULPS        (R9), Z3, Z3
+	VXORPS        Z5, Z5, Z5
+	VXORPS        Z4, Z4, Z4
+	VFMADD231PS   Z3, Z3, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y6
+	VADDPS        Y6, Y4, Y4
+	VEXTRACTF128  $0x01, Y4, X6
+	VADDPS        X6, X4, X4
+	VPERMILPS     $0x4e, X4, X6
+	VADDPS        X6, X4, X4
+	VPERMILPS     $0xb1, X4, X6
+	VADDPS        X6, X4, X4
+	VADDSS        4(DI)(R11*4), X4, X4
+	VMOVSS        X4, 4(DI)(R11*4)
+	VSUBPS        Z3, Z0, Z4
+	VMAXPS        Z3, Z4, Z4
+	VADDPS        Z4, Z5, Z5
+	VBROADCASTSS  4(SI)(R11*4), Z3
+	VFMADD231PS   Z5, Z3, Z1
+	ADDQ          $0x02, R11
+	SUBQ          $0x02, R12
+	CMPQ          R12, $0x02
+	JGE           edges2
 
-edgesDone:
+edgesDone2:
+	CMPQ R12, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL          (BX)(R11*4), R13
+	IMULQ         CX, R13
+	VSUBPS        (R8)(R13*1), Z2, Z3
+	VMULPS        (R9), Z3, Z3
+	VXORPS        Z5, Z5, Z5
+	VXORPS        Z4, Z4, Z4
+	VFMADD231PS   Z3, Z3, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y6
+	VADDPS        Y6, Y4, Y4
+	VEXTRACTF128  $0x01, Y4, X6
+	VADDPS        X6, X4, X4
+	VPERMILPS     $0x4e, X4, X6
+	VADDPS        X6, X4, X4
+	VPERMILPS     $0xb1, X4, X6
+	VADDPS        X6, X4, X4
+	VADDSS        (DI)(R11*4), X4, X4
+	VMOVSS        X4, (DI)(R11*4)
+	VSUBPS        Z3, Z0, Z4
+	VMAXPS        Z3, Z4, Z4
+	VADDPS        Z4, Z5, Z5
+	VBROADCASTSS  (SI)(R11*4), Z3
+	VFMADD231PS   Z5, Z3, Z1
+	ADDQ          $0x01, R11
+	SUBQ          $0x01, R12
+	CMPQ          R12, $0x01
+	JGE           edges1
+
+edgesDone1:
 	ADDQ          c_Step+112(FP), AX
 	DECQ          R10
 	JNZ           row
@@ -6790,10 +9070,11 @@ row:
 	VMOVUPS 64(R8)(R11*1), Z3
 	MOVL    (DX)(AX*4), R11
 	MOVL    4(DX)(AX*4), R12
-	CMPQ    R11, R12
-	JGE     edgesDone
+	SUBQ    R11, R12
+	CMPQ    R12, $0x02
+	JLT     edgesDone2
 
-edge:
+edges2:
 	MOVL          (BX)(R11*4), R13
 	IMULQ         CX, R13
 	VSUBPS        (R8)(R13*1), Z2, Z4
@@ -6822,11 +9103,78 @@ edge:
 	VADDPS        Z4, Z7, Z7
 	VBROADCASTSS  (SI)(R11*4), Z4
 	VFMADD231PS   Z7, Z4, Z1
-	INCQ          R11
-	CMPQ          R11, R12
-	JLT           edge
+	MOVL          4(BX)(R11*4), R13
+	IMULQ         CX, R13
+	VSUBPS        (R8)(R13*1), Z2, Z4
+	VSUBPS        64(R8)(R13*1), Z3, Z5
+	VMULPS        (R9), Z4, Z4
+	VMULPS        64(R9), Z5, Z5
+	VXORPS        Z7, Z7, Z7
+	VXORPS        Z6, Z6, Z6
+	VFMADD231PS   Z4, Z4, Z6
+	VFMADD231PS   Z5, Z5, Z6
+	VEXTRACTF64X4 $0x01, Z6, Y8
+	VADDPS        Y8, Y6, Y6
+	VEXTRACTF128  $0x01, Y6, X8
+	VADDPS        X8, X6, X6
+	VPERMILPS     $0x4e, X6, X8
+	VADDPS        X8, X6, X6
+	VPERMILPS     $0xb1, X6, X8
+	VADDPS        X8, X6, X6
+	VADDSS        4(DI)(R11*4), X6, X6
+	VMOVSS        X6, 4(DI)(R11*4)
+	VSUBPS        Z4, Z0, Z6
+	VMAXPS        Z4, Z6, Z6
+	VADDPS        Z6, Z7, Z7
+	VSUBPS        Z5, Z0, Z4
+	VMAXPS        Z5, Z4, Z4
+	VADDPS        Z4, Z7, Z7
+	VBROADCASTSS  4(SI)(R11*4), Z4
+	VFMADD231PS   Z7, Z4, Z1
+	ADDQ          $0x02, R11
+	SUBQ          $0x02, R12
+	CMPQ          R12, $0x02
+	JGE           edges2
 
-edgesDone:
+edgesDone2:
+	CMPQ R12, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL          (BX)(R11*4), R13
+	IMULQ         CX, R13
+	VSUBPS        (R8)(R13*1), Z2, Z4
+	VSUBPS        64(R8)(R13*1), Z3, Z5
+	VMULPS        (R9), Z4, Z4
+	VMULPS        64(R9), Z5, Z5
+	VXORPS        Z7, Z7, Z7
+	VXORPS        Z6, Z6, Z6
+	VFMADD231PS   Z4, Z4, Z6
+	VFMADD231PS   Z5, Z5, Z6
+	VEXTRACTF64X4 $0x01, Z6, Y8
+	VADDPS        Y8, Y6, Y6
+	VEXTRACTF128  $0x01, Y6, X8
+	VADDPS        X8, X6, X6
+	VPERMILPS     $0x4e, X6, X8
+	VADDPS        X8, X6, X6
+	VPERMILPS     $0xb1, X6, X8
+	VADDPS        X8, X6, X6
+	VADDSS        (DI)(R11*4), X6, X6
+	VMOVSS        X6, (DI)(R11*4)
+	VSUBPS        Z4, Z0, Z6
+	VMAXPS        Z4, Z6, Z6
+	VADDPS        Z6, Z7, Z7
+	VSUBPS        Z5, Z0, Z4
+	VMAXPS        Z5, Z4, Z4
+	VADDPS        Z4, Z7, Z7
+	VBROADCASTSS  (SI)(R11*4), Z4
+	VFMADD231PS   Z7, Z4, Z1
+	ADDQ          $0x01, R11
+	SUBQ          $0x01, R12
+	CMPQ          R12, $0x01
+	JGE           edges1
+
+edgesDone1:
 	ADDQ          c_Step+112(FP), AX
 	DECQ          R10
 	JNZ           row

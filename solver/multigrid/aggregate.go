@@ -8,14 +8,14 @@ import (
 	"segmentd/solver/parallel"
 )
 
-var (
-	// Affinity is the least weight that ties a node to an aggregate, as a share of the harmonic sum of the
+const (
+	// affinity is the least weight that ties a node to an aggregate, as a share of the harmonic sum of the
 	// heaviest weights on the two sides. A weaker tie would hide a smooth mode from the coarse graph.
-	Affinity = float32(0.3)
-	Size     = 4
+	affinity = float32(0.5)
+	// usualSize makes squares of a grid. Larger aggregates cost more iterations than they save work.
+	usualSize  = 4
+	unassigned = -1
 )
-
-const unassigned = -1
 
 type aggregates struct {
 	parent      []int32
@@ -39,7 +39,7 @@ func aggregateChunks(g *graph.Graph, strongest []float32, span int) aggregates {
 	parent, place := slices.Repeat([]int32{unassigned}, n), make([]int32, n)
 	first := make([]int32, parallel.Pieces(n, span)+1)
 	// A wide stencil smooths over more nodes, and can afford larger aggregates.
-	size := min(16, max(Size, len(g.Adj)/n/3))
+	size := min(16, max(usualSize, len(g.Adj)/n/3))
 	parallel.Ranges(n, span, func(lo, hi int) {
 		c := chunk{Graph: g, lo: int32(lo), hi: int32(hi), parent: parent, place: place, strongest: strongest}
 		first[lo/span+1] = c.aggregate(size)
@@ -99,7 +99,7 @@ func (c *chunk) grow(seed, id int32, limit int) int {
 		}
 		heft += c.strongest[i]
 		frontier = c.extend(frontier, i)
-		best, bestScore := -1, Affinity
+		best, bestScore := -1, affinity
 		for at, f := range frontier {
 			if score := f.tie/heft + f.tie/c.strongest[f.node]; score > bestScore {
 				best, bestScore = at, score
@@ -133,7 +133,7 @@ func (c *chunk) extend(frontier []candidate, i int32) []candidate {
 // join moves a lone node to the aggregate of its strongest neighbour in the chunk, if that is strong enough.
 func (c *chunk) join(i int32) bool {
 	adj, weight := c.Row(int(i))
-	best, bestWeight := i, Affinity*c.strongest[i]
+	best, bestWeight := i, affinity*c.strongest[i]
 	for e, j := range adj {
 		if weight[e] > bestWeight && j >= c.lo && j < c.hi && c.parent[j] != unassigned {
 			best, bestWeight = j, weight[e]

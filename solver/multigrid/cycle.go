@@ -6,40 +6,62 @@ import (
 	"segmentd/solver/parallel"
 )
 
-// A correction that is constant on aggregates overstates its own energy, so it comes out too small.
-// These factors make up for that: between the two visits to a coarse level, and after them.
-var (
-	Between = 1.6
-	After   = float32(1.4)
-	Single  = float32(1.4)
-	Budget  = 0.75
-	Tile    = 1024
+// Shape is the course that a cycle takes through the levels.
+type Shape int
+
+const (
+	// V visits each level once. It is the cheapest, and enough to follow a solution that moves slowly.
+	V Shape = iota
+	// W visits a level twice where it can afford to. Its quality does not fall with the number of levels.
+	W
+)
+
+const (
+	// A correction that is constant on aggregates overstates its own energy, and so comes out too small.
+	// A cycle enlarges it, but only so far that no eigenvalue of B A exceeds overshoot.
+	overshoot = 1.3
+	// thinning is how fast the work per level must fall for a second visit to be affordable.
+	thinning = 0.75
 )
 
 // Cycle applies a hierarchy to blocks of one width. It holds the workspace, so it serves one caller at a time.
-// As a map from right-hand side to solution it is linear and symmetric.
+// As a map B from right-hand side to solution it is linear, symmetric and positive.
 type Cycle[T kernel.Float] struct {
 	*Hierarchy
-	x, rhs []*block.Block[T]
-	visits []int
+	visits []visit[T]
 	work   [2]*block.Block[T]
 }
 
+// visit is how a level gets its correction from the next: a cycle there, then, if between is not zero,
+// a second from that multiple of the first; all times after.
+type visit[T kernel.Float] struct {
+	correction, residual *block.Block[T]
+	between, after       float64
+}
+
 // NewCycle prepares cycles for blocks with so many columns.
-func NewCycle[T kernel.Float](h *Hierarchy, columns int) *Cycle[T] {
+func NewCycle[T kernel.Float](h *Hierarchy, columns int, shape Shape) *Cycle[T] {
 	last := len(h.levels) - 1
-	c := &Cycle[T]{Hierarchy: h, x: make([]*block.Block[T], last+1), rhs: make([]*block.Block[T], last+1), visits: make([]int, last+1)}
-	allowed, repeats := float64(h.levels[0].cost()), 1
-	for l := 1; l <= last; l++ {
-		c.x[l], c.rhs[l] = block.New[T](h.levels[l].Nodes(), columns), block.New[T](h.levels[l].Nodes(), columns)
-		// A level is visited twice where the work per level still falls geometrically.
-		allowed *= Budget
-		c.visits[l] = 1
-		if l < last && float64(2*repeats*h.levels[l].cost()) <= allowed {
-			c.visits[l], repeats = 2, 2*repeats
+	c := &Cycle[T]{Hierarchy: h, visits: make([]visit[T], last)}
+	affordable, repeats := float64(h.levels[0].cost()), 1
+	for l := range c.visits {
+		next, v := &h.levels[l+1], &c.visits[l]
+		v.correction, v.residual = block.New[T](next.Nodes(), columns), block.New[T](next.Nodes(), columns)
+		v.after, affordable = 1, thinning*affordable
+		switch {
+		case shape == V && l == 0, shape == W && l+1 == last:
+			v.after = overshoot
+		case shape == W && float64(2*repeats*next.cost()) <= affordable:
+			// Two cycles turn an eigenvalue t into after·t·(1 + between - between·t): positive up to
+			// a margin beyond the overshoot, and at most the overshoot.
+			const margin = 1.2
+			v.between, repeats = 1/(margin*overshoot-1), 2*repeats
+			v.after = overshoot * 4 * v.between / ((1 + v.between) * (1 + v.between))
 		}
 	}
-	c.work = [2]*block.Block[T]{block.New[T](h.levels[last].Nodes(), columns), block.New[T](h.levels[last].Nodes(), columns)}
+	for n := range c.work {
+		c.work[n] = block.New[T](h.levels[last].Nodes(), columns)
+	}
 	return c
 }
 
@@ -57,21 +79,18 @@ func (c *Cycle[T]) Improve(level int, x, rhs *block.Block[T]) {
 		substitute(c.exact, x, rhs, c.work)
 		return
 	}
-	l, next := &c.levels[level], level+1
-	correction, residual := c.x[next], c.rhs[next]
+	l, v := &c.levels[level], &c.visits[level]
 	relax(l, x, rhs, 1)
-	residual.Clear()
+	v.residual.Clear()
 	parallel.Ranges(x.Nodes, l.span, func(lo, hi int) {
-		kernel.Restrict(residual.Data, l.parent, l.Laplacian, x.Data, rhs.Data, x.Width, lo, hi)
+		kernel.Restrict(v.residual.Data, l.parent, l.Laplacian, x.Data, rhs.Data, x.Width, lo, hi)
 	})
-	c.Solve(next, correction, residual)
-	factor := Single
-	if c.visits[next] == 2 {
-		correction.Mix(T(Between), correction, 0, correction)
-		c.Improve(next, correction, residual)
-		factor = After
+	c.Solve(level+1, v.correction, v.residual)
+	if v.between != 0 {
+		v.correction.Mix(T(v.between), v.correction, 0, v.correction)
+		c.Improve(level+1, v.correction, v.residual)
 	}
-	c.Prolong(level, x, factor, correction)
+	c.Prolong(level, x, float32(v.after), v.correction)
 	relax(l, x, rhs, -1)
 }
 
@@ -90,7 +109,7 @@ func (c *Cycle[T]) Smooth(level int, x, rhs *block.Block[T]) {
 // relax is a Gauss-Seidel sweep; direction -1 takes the nodes in exactly the opposite order to direction 1.
 // Within a tile it takes the even nodes and then the odd, so that no node waits for the one just before.
 func relax[T kernel.Float](l *level, x, rhs *block.Block[T], direction int) {
-	tile := max(64, 8*Tile/x.Width)
+	tile := max(64, 4096/x.Width)
 	sweep := func(lo, hi int) {
 		halves := 2 * parallel.Pieces(hi-lo, tile)
 		for n := range halves {

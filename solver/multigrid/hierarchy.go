@@ -78,6 +78,9 @@ func (h *Hierarchy) Levels() int { return len(h.levels) }
 // Matrix is the matrix of a level. Level 0 is the given one.
 func (h *Hierarchy) Matrix(level int) kernel.Laplacian { return h.levels[level].Laplacian }
 
+// InverseDiagonal is one over the diagonal of a level's matrix, for any level but the last.
+func (h *Hierarchy) InverseDiagonal(level int) []float32 { return h.levels[level].inverse }
+
 // Parent maps the nodes of a level to those of the next.
 func (h *Hierarchy) Parent(level int) []int32 { return h.levels[level].parent }
 

@@ -81,32 +81,38 @@ type solve struct {
 	wanted, vectors int
 }
 
+// smallGraph is the size below which more care costs next to nothing. Small graphs need it most: their
+// lowest eigenvalues lie close together, and a mode that the start barely holds takes longer to come out.
+const smallGraph = 500
+
 func newSolve(p Problem, h *multigrid.Hierarchy) *solve {
+	if p.Graph.Nodes() < smallGraph {
+		p.Tolerance, p.Guards = p.Tolerance/10, 3*p.Guards
+	}
 	s := &solve{Problem: p, hierarchy: h, null: findNullSpace(p, h.Connected())}
 	available := s.null.rank - s.null.modes
 	s.wanted = min(p.Count-s.null.modes, available)
 	s.vectors = s.wanted + p.Guards
 	if p.Guards > 0 {
 		// Columns that fill out a row cost nothing in the kernels.
-		s.vectors = min(kernel.Width[float32](s.vectors), s.vectors+Extra)
+		s.vectors = kernel.Width[float32](s.vectors)
 	}
 	s.vectors = min(s.vectors, available)
 	return s
 }
 
-var Extra = 8
-
-// singleSuffices reports whether a float32 solve can be trusted. Rounding a vector adds about 1e-15 of
-// the largest eigenvalue to its energy, and projections are good to about 1e-7 of the largest 1/λ.
+// singleSuffices reports whether a float32 solve did all that was asked. Rounding adds up to about 1e-12 of
+// a typical eigenvalue to each one found, so those near that size need float64. So do vectors whose
+// eigenvalues are very far apart, to come out orthogonal.
 func (s *solve) singleSuffices(r eigen.Result) bool {
-	const leastShareOfLargest, widestRange = 1e-12, 1e4
-	if len(r.Values) < s.wanted || !(r.Values[s.wanted-1] < widestRange*r.Values[0]) {
+	if len(r.Values) < s.wanted {
 		return false
 	}
-	if r.Values[0] < leastShareOfLargest*graph.Total(s.Graph.Weight)/s.null.total {
-		return false
+	if s.MaxIterations <= singleIterations {
+		return true
 	}
-	return r.Converged || s.MaxIterations <= singleIterations
+	typical := graph.Total(s.Graph.Weight) / s.null.total
+	return r.Converged && r.Values[0] > max(5e-10*typical, 1e-5*r.Values[s.wanted-1])
 }
 
 // assemble puts the modes with λ = 0 before the iterated ones.

@@ -13,11 +13,6 @@ import (
 	"segmentd/solver/multigrid"
 )
 
-var (
-	Cycles = 1
-	Power  = 1.0
-)
-
 // bregman is Algorithm 2 in the form of (4.12): it minimizes ‖M Y‖₁ + r/2 ‖Y - T‖²_D for a target T.
 // Each step solves (λ MᵀM + r D) Y = λ Mᵀ(d - b) + r D T by one multigrid cycle from the last Y.
 // That inexact iteration has the same limit as the exact one (Bredies and Sun 2015).
@@ -35,10 +30,10 @@ type bregman struct {
 }
 
 func newBregman(s space, y points, lambda float64) *bregman {
-	// J₁ of a given shape does not depend on the size of the grid, so r does not either. Steps between
-	// neighbours shrink with it, and 1/λ, the least step that counts as an edge, must follow them.
+	// J₁ of a given shape does not depend on the size of the grid, so r does not either.
+	// Y shrinks with the root of the size, and 1/λ, the least step that counts as an edge, must follow it.
 	const referenceNodes = 10000
-	lambda *= math.Pow(float64(s.Graph.Nodes())/referenceNodes, Power) / math.Sqrt(s.heaviest)
+	lambda *= math.Sqrt(float64(s.Graph.Nodes()) / referenceNodes / s.heaviest)
 	upper := s.Graph.Upper()
 	return &bregman{
 		space: s, y: y, pull: y.Like(), rhs: y.Like(), schedule: upper.Schedule(),
@@ -61,7 +56,7 @@ func (b *bregman) factor(ctx context.Context, r float64) error {
 	if err != nil {
 		return err
 	}
-	b.cycle = multigrid.NewCycle[float32](hierarchy, b.y.Width)
+	b.cycle = multigrid.NewCycle[float32](hierarchy, b.y.Width, multigrid.V)
 	return nil
 }
 
@@ -75,9 +70,7 @@ func (b *bregman) restart(target *block.Block[float32]) {
 
 // step updates Y, then d and b, and returns J₁.
 func (b *bregman) step() float64 {
-	for range Cycles {
-		b.cycle.Improve(0, b.y.Block, b.rhs)
-	}
+	b.cycle.Improve(0, b.y.Block, b.rhs)
 	b.rhs.Copy(b.pull)
 	chunk := graph.ChunkSize(b.y.Nodes)
 	shares := make([]float64, b.y.Nodes/chunk+1)

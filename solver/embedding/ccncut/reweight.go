@@ -10,6 +10,10 @@ import (
 	"segmentd/solver/rounding/kmeans"
 )
 
+// leastEpsilon is a share of the typical size of Y. Below it J₁ falls no further,
+// but the weights go on spreading until no precision holds them.
+const leastEpsilon = 1e-4
+
 // reweighting is steps (b) and (c) of Algorithm 3.
 type reweighting struct {
 	space
@@ -38,7 +42,7 @@ func newReweighting(ctx context.Context, s space, y points, p embedding.Problem,
 	edges := len(s.Graph.Adj)
 	return &reweighting{
 		space: s, squares: make([]float32, edges), kappa: min(edges-1, cut+int(share*float64(edges-cut))),
-		epsilon: 1, floor: Floor * math.Sqrt(s.heaviest/s.volume),
+		epsilon: 1, floor: leastEpsilon * math.Sqrt(s.heaviest/s.volume),
 	}, nil
 }
 

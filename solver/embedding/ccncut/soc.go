@@ -29,9 +29,9 @@ func (s SOCSettings) resolved() SOCSettings {
 	}
 }
 
-var (
+const (
 	// socTolerance is Algorithm 2's ε, as a share of the length of Y.
-	SocTolerance = 1e-4
+	socTolerance = 4e-4
 	// checkEvery spaces the tests against it, which cost a third of a step.
 	checkEvery = 10
 )
@@ -122,7 +122,7 @@ func (s *soc) relaxedStage(ctx context.Context) error {
 			change.Mix(1, change.Block, -1, s.y.Block)
 			s.result.Residual = s.length(change) / max(s.length(s.y), 1e-30)
 			s.result.Residuals = append(s.result.Residuals, s.result.Residual)
-			s.result.Converged = s.result.Residual <= SocTolerance
+			s.result.Converged = s.result.Residual <= socTolerance
 		}
 	}
 	return nil

@@ -46,9 +46,15 @@ func eigenvectors(ctx context.Context, p embedding.Problem, s Settings) (embeddi
 	if err != nil {
 		return embedding.Result{}, err
 	}
+	var owner []int32
+	if groups := len(p.Links.Groups); groups == p.K && groups > 1 && len(modes.Values) == groups-1 {
+		owner = owners(modes.Vectors, p.Graph.Nodes(), groups)
+	}
 	rows := embedding.RowsOf(modes.Vectors, p.Graph.Nodes(), len(modes.Values))
 	centre(rows)
-	return embedding.Spectral(rows, modes), nil
+	result := embedding.Spectral(rows, modes)
+	result.Owners = owner
+	return result, nil
 }
 
 // centre leaves out the rows at the origin: they are components that no constraint reaches, and part of z.

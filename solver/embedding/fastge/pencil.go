@@ -10,12 +10,8 @@ import (
 	"segmentd/solver/spectrum"
 )
 
-const (
-	// emphasis multiplies the weight of every constraint, as in the authors' program.
-	emphasis = 3
-	// tolerance is tighter than λ needs: an error in a weakly tied region costs little energy, but can flip its label.
-	tolerance = 1e-5
-)
+// emphasis multiplies the weight of every constraint, as in the authors' program.
+const emphasis = 3
 
 // pencil builds L_G and L_H. A constraint between i and j weighs pᵢⱼ = dᵢ dⱼ / (d_min d_max).
 type pencil struct {
@@ -53,13 +49,13 @@ func newPencil(p embedding.Problem) pencil {
 func (b pencil) problem() spectrum.Problem {
 	p := spectrum.Problem{
 		Graph: b.attraction(), Mass: b.repulsion(), Count: b.K - 1, Double: !b.Links.Empty(),
-		Tolerance: tolerance, MaxIterations: embedding.MaxIterations, Seed: b.Seed,
+		Tolerance: embedding.Tolerance, MaxIterations: embedding.MaxIterations, Seed: b.Seed,
 	}
 	if b.K > len(b.Links.Groups) {
 		// Cannot-links alone find no segment without a mark. The demand graph d dᵀ/vol does, and on
 		// vectors orthogonal to d its Laplacian is D.
 		p.Mass.Diagonal = append(slices.Clone(b.degrees), make([]float32, len(b.Links.Groups))...)
-		p.Guards, p.Tolerance = embedding.Guards(p.Count), embedding.Tolerance/10
+		p.Guards = embedding.Guards(p.Count)
 		return p
 	}
 	if len(p.Mass.Pairs) > 0 || b.K < len(b.Links.Groups) {

@@ -47,6 +47,8 @@ func addScalar(m operand.Mem, v reg.VecVirtual) {
 
 func shrink(s strip) {
 	g, dst, y := newSparse(), stripOf("Dst"), stripOf("X")
+	state := rowOffset(element(g.start, g.node), g.stride)
+	asm.ADDQ(stripOf("Y"), state)
 	v := s.one()
 	zero, limit := v.zeros(), v.widen(field("Alpha"))
 	lowest := v.minus(zero, limit)
@@ -54,13 +56,8 @@ func shrink(s strip) {
 	asm.VXORPS(total, total, total)
 	g.eachNode(func(own reg.Register) {
 		flow := s.zeros()
-		g.eachEdge(func(edge, other reg.Register) {
-			state := asm.GP64()
-			asm.MOVQ(edge, state)
-			asm.IMULQ(g.stride, state)
-			asm.ADDQ(field("Y"), state)
-			asm.ADDQ(field("Offset"), state)
-			w := v.widen(element(g.weight, edge))
+		g.eachEdge(2, func(entry byEdge, other reg.Register) {
+			w := v.widen(entry(g.weight))
 			pull := v.times(w, v.widen(field("Beta")))
 			for c := range s.count {
 				b, rhs := s.at(state, nil)[c:c+1], s.at(dst, other)[c:c+1]
@@ -75,6 +72,7 @@ func shrink(s strip) {
 				v.subProduct(far, pull, q)
 				v.move(far, rhs)
 			}
+			asm.ADDQ(g.stride, state)
 		})
 		s.addTo(s.at(dst, own), flow)
 	})
@@ -88,16 +86,16 @@ func distances(s strip) {
 	asm.VXORPS(total, total, total)
 	g.eachNode(func(own reg.Register) {
 		yi := s.load(s.at(y, own))
-		g.eachEdge(func(edge, other reg.Register) {
+		g.eachEdge(2, func(entry byEdge, other reg.Register) {
 			gap := s.times(s.minus(yi, s.at(y, other)), s.at(mask, nil))
 			squares, length := v.register(), v.zeros()
 			asm.VXORPS(squares, squares, squares)
 			for _, part := range gap {
 				asm.VFMADD231PS(part, part, squares)
 			}
-			addScalar(element(dst, edge), squares)
+			addScalar(entry(dst), squares)
 			s.addMagnitude(length[0], zero[0], gap)
-			v.addProduct(row{total}, v.widen(element(g.weight, edge)), length)
+			v.addProduct(row{total}, v.widen(entry(g.weight)), length)
 		})
 	})
 	addScalar(operand.Mem{Base: argument("A")}, total)

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"fmt"
 	"log"
+	"slices"
 
 	asm "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -82,17 +84,29 @@ func (g sparse) eachNode(body func(own reg.Register)) {
 	})
 }
 
-// eachEdge runs body on the node's edges, with the edge's number and the offset of the neighbour's row.
-func (g sparse) eachEdge(body func(edge, other reg.Register)) {
-	edge, end := asm.GP64(), asm.GP64()
+// byEdge addresses the current edge's entry in an array of four-byte entries.
+type byEdge func(array reg.Register) operand.Mem
+
+// eachEdge runs body on the node's edges, with the offset of the neighbour's row.
+// It takes them in runs of unroll while it can, since short loops are bound by their branches.
+func (g sparse) eachEdge(unroll int, body func(entry byEdge, other reg.Register)) {
+	edge, left := asm.GP64(), asm.GP64()
 	asm.MOVL(element(g.start, g.node), edge.As32())
-	asm.MOVL(element(g.start, g.node).Offset(4), end.As32())
-	asm.CMPQ(edge, end)
-	asm.JGE(operand.LabelRef("edgesDone"))
-	asm.Label("edge")
-	body(edge, rowOffset(element(g.adj, edge), g.stride))
-	asm.INCQ(edge)
-	asm.CMPQ(edge, end)
-	asm.JLT(operand.LabelRef("edge"))
-	asm.Label("edgesDone")
+	asm.MOVL(element(g.start, g.node).Offset(4), left.As32())
+	asm.SUBQ(edge, left)
+	for _, run := range slices.Compact([]int{unroll, 1}) {
+		again, done := fmt.Sprint("edges", run), fmt.Sprint("edgesDone", run)
+		asm.CMPQ(left, operand.Imm(uint64(run)))
+		asm.JLT(operand.LabelRef(done))
+		asm.Label(again)
+		for n := range run {
+			entry := func(array reg.Register) operand.Mem { return element(array, edge).Offset(4 * n) }
+			body(entry, rowOffset(entry(g.adj), g.stride))
+		}
+		asm.ADDQ(operand.Imm(uint64(run)), edge)
+		asm.SUBQ(operand.Imm(uint64(run)), left)
+		asm.CMPQ(left, operand.Imm(uint64(run)))
+		asm.JGE(operand.LabelRef(again))
+		asm.Label(done)
+	}
 }

@@ -14,8 +14,8 @@ func (g sparse) laplacian(s strip, x, own reg.Register, sum row, accumulate func
 	asm.JZ(operand.LabelRef("shifted"))
 	accumulate(sum, s.widen(element(shift, g.node)), xi)
 	asm.Label("shifted")
-	g.eachEdge(func(edge, other reg.Register) {
-		accumulate(sum, s.widen(element(g.weight, edge)), s.minus(xi, s.at(x, other)))
+	g.eachEdge(4, func(entry byEdge, other reg.Register) {
+		accumulate(sum, s.widen(entry(g.weight)), s.minus(xi, s.at(x, other)))
 	})
 	return xi
 }
