@@ -687,7 +687,7 @@ components:
         type: number
         minimum: 0.000001
         maximum: 1000000000000
-        default: 10
+        default: 1
     soc_outer:
       name: soc_outer
       in: query

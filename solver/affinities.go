@@ -40,7 +40,11 @@ func (j *job) contourOnRegions(_ context.Context, n regionNodes) (*graph.Graph, 
 }
 
 func (j *job) intensityScale() intensity.Scale {
-	return intensity.Scale{Sigma: j.options.Sigma, OfMean: methods[j.options.Method].sigma}
+	scale := intensity.Scale{Sigma: j.options.Sigma, OfMean: fullSizeSigma}
+	if j.options.Graph == "pixels" && j.options.Downsample > 1 {
+		scale.OfMean = methods[j.options.Method].sigma
+	}
+	return scale
 }
 
 func (j *job) intensityOnPixels(_ context.Context, small *picture.Picture) (g *graph.Graph, _ error) {

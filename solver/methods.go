@@ -9,20 +9,23 @@ import (
 	"segmentd/solver/embedding/ncut"
 )
 
+// fullSizeSigma is the default σ of the intensity graph, as a multiple of the edges' mean squared difference.
+const fullSizeSigma = 2
+
 // method is a value of Options.Method.
 type method struct {
 	embed func(context.Context, Options, embedding.Problem) (embedding.Result, error)
-	// sigma is the default σ of the intensity graph, as a multiple of the edges' mean squared difference.
+	// sigma replaces fullSizeSigma on downsampled pixels. It was chosen on BSDS500 train, at downsample=4.
 	sigma float64
 	// ccncut methods take a start, and report J1.
 	ccncut bool
 }
 
 var methods = map[string]method{
-	"ncut":        {embed: embedNCut, sigma: 2},
-	"fastge":      {embed: embedFastGE, sigma: 2},
-	"ccncut-soc":  {embed: embedSOC, sigma: 2, ccncut: true},
-	"ccncut-irrq": {embed: embedIRRQ, sigma: 2, ccncut: true},
+	"ncut":        {embed: embedNCut, sigma: 0.25},
+	"fastge":      {embed: embedFastGE, sigma: fullSizeSigma},
+	"ccncut-soc":  {embed: embedSOC, sigma: 0.7, ccncut: true},
+	"ccncut-irrq": {embed: embedIRRQ, sigma: 0.7, ccncut: true},
 }
 
 func embedNCut(ctx context.Context, _ Options, p embedding.Problem) (embedding.Result, error) {

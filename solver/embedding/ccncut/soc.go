@@ -18,8 +18,9 @@ type SOCSettings struct {
 	Outer, Inner, Stage2 int
 }
 
-// DefaultSOC is what the zero SOCSettings stand for.
-var DefaultSOC = SOCSettings{Lambda: 10000, R1: 100, R2: 10, Outer: 10, Inner: 5, Stage2: 100}
+// DefaultSOC is what the zero SOCSettings stand for: the thesis's values, but for R2.
+// That is 10 there; 1 gives flatter pieces, and better segments on BSDS500 train.
+var DefaultSOC = SOCSettings{Lambda: 10000, R1: 100, R2: 1, Outer: 10, Inner: 5, Stage2: 100}
 
 func (s SOCSettings) resolved() SOCSettings {
 	d := DefaultSOC

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-var (
+const (
 	emSteps = 10
 	// varianceFloor, in squared Lab units, keeps a flat colour's Gaussian invertible.
 	varianceFloor = 1.0

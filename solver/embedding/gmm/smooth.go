@@ -6,7 +6,8 @@ import (
 	"segmentd/solver/parallel"
 )
 
-var (
+// These two were chosen on BSDS500 train.
+const (
 	// reach is the filter's spatial deviation, as a share of the picture's longer side.
 	reach = 0.15
 	// contrast is its deviation in colour, in Lab units.
