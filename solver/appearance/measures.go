@@ -181,7 +181,7 @@ func diffuse(h *multigrid.Hierarchy, sources [][]float32, dst func(label int) co
 			rhs.Row(i)[label] = value
 		}
 	}
-	x, cycle := rhs.Like(), multigrid.NewCycle[float32](h, len(sources))
+	x, cycle := rhs.Like(), multigrid.NewCycle[float32](h, len(sources), multigrid.W)
 	for range cycles {
 		cycle.Improve(0, x, rhs)
 	}

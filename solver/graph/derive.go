@@ -12,25 +12,36 @@ func (g *Graph) With(nodes int, edges []Edge) *Graph {
 		return g
 	}
 	extra := FromEdges(nodes, edges)
-	size := len(g.Adj) + len(extra.Adj)
-	sum := &Graph{Start: make([]int32, nodes+1), Adj: make([]int32, 0, size), Weight: make([]float32, 0, size)}
+	base := &Graph{Start: slices.Concat(g.Start, slices.Repeat(g.Start[g.Nodes():], nodes-g.Nodes())), Adj: g.Adj, Weight: g.Weight}
+	sum := &Graph{Start: make([]int32, nodes+1)}
+	repeated := make([]bool, len(g.Adj))
 	for i := range nodes {
 		added, addedWeight := extra.Row(i)
-		if i < g.Nodes() {
-			adj, weight := g.Row(i)
-			for e, j := range adj {
-				if at, repeated := slices.BinarySearch(added, j); repeated {
-					addedWeight[at] += weight[e]
-				} else {
-					sum.Adj, sum.Weight = append(sum.Adj, j), append(sum.Weight, weight[e])
-				}
+		sum.Start[i+1] = base.Start[i+1] - base.Start[i] + int32(len(added))
+		for e := base.Start[i]; len(added) > 0 && e < base.Start[i+1]; e++ {
+			if at, found := slices.BinarySearch(added, g.Adj[e]); found {
+				addedWeight[at] += g.Weight[e]
+				repeated[e] = true
+				sum.Start[i+1]--
 			}
 		}
-		if len(added) > 0 {
-			sum.Adj, sum.Weight = append(sum.Adj, added...), append(sum.Weight, addedWeight...)
-		}
-		sum.Start[i+1] = int32(len(sum.Adj))
 	}
+	sum.allocateRows()
+	parallel.Ranges(nodes, Grain, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			at := sum.Start[i]
+			for e := base.Start[i]; e < base.Start[i+1]; e++ {
+				if !repeated[e] {
+					sum.Adj[at], sum.Weight[at] = g.Adj[e], g.Weight[e]
+					at++
+				}
+			}
+			if added, addedWeight := extra.Row(i); len(added) > 0 {
+				copy(sum.Adj[at:], added)
+				copy(sum.Weight[at:], addedWeight)
+			}
+		}
+	})
 	return sum
 }
 
