@@ -35,7 +35,7 @@ func Cluster(ctx context.Context, g *graph.Graph, links graph.Links, o Options) 
 	if err != nil {
 		return nil, err
 	}
-	c := &cutting{options: o, graph: g, links: links}
+	c := &cutting{options: o, graph: g, links: links, speck: speckAmong(g.Nodes())}
 	seconds, err := follow(ctx, []step[*cutting]{{StageEmbedding, (*cutting).embed}, {StageRounding, (*cutting).round}}, c, o)
 	if err != nil {
 		return nil, err

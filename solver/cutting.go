@@ -67,3 +67,6 @@ func room(nodes int, links graph.Links) int {
 }
 
 func isEmpty(group []int32) bool { return len(group) == 0 }
+
+// speckAmong is the speck of a graph whose nodes are not regions themselves.
+func speckAmong(nodes int) int { return min(64, 1+nodes/100) }

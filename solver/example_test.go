@@ -10,6 +10,7 @@ import (
 
 	"segmentd/solver"
 	"segmentd/solver/constraint"
+	"segmentd/solver/graph"
 )
 
 // flag draws three upright stripes.
@@ -47,4 +48,18 @@ func ExamplePrepared() {
 	}
 	fmt.Println(result.Labels.At(0, 0), result.Labels.At(50, 0), result.Labels.At(89, 0))
 	// Output: 7 9 7
+}
+
+func ExampleCluster() {
+	triangles := graph.FromEdges(6, []graph.Edge{
+		{A: 0, B: 1, Weight: 1}, {A: 1, B: 2, Weight: 1}, {A: 2, B: 0, Weight: 1}, {A: 2, B: 3, Weight: 0.01},
+		{A: 3, B: 4, Weight: 1}, {A: 4, B: 5, Weight: 1}, {A: 5, B: 3, Weight: 1},
+	})
+	apart := graph.Links{Cannot: [][2]int32{{0, 5}}}
+	clustering, err := solver.Cluster(context.Background(), triangles, apart, solver.Options{K: 2})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(clustering.Labels)
+	// Output: [1 1 1 2 2 2]
 }

@@ -19,7 +19,7 @@ func (j *job) pixelGraph(ctx context.Context) error {
 	})
 	g, err := affinities[j.options.Affinity].pixels(j, ctx, cells.Small)
 	if err == nil {
-		j.graph, j.speck = cells.Extend(g), min(64, cells.Nodes()/100)
+		j.graph, j.speck = cells.Extend(g), speckAmong(cells.Nodes())
 	}
 	return err
 }

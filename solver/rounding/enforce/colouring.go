@@ -100,13 +100,14 @@ func (c *colouring) alternate() {
 // search is a focused random walk, as in WalkSAT (Selman, Kautz and Cohen 1994): it recolours one end of a
 // clashing edge, mostly in the best way. It ends on the colouring with the fewest clashes that it met.
 func (c *colouring) search(ctx context.Context) error {
-	// The budget counts edges and colours looked at, and is about a tenth of a second.
-	const budget, noise, checkEvery = 10_000_000, 0.1, 1024
+	const noise, checkEvery = 0.1, 1024
+	// The budget counts edges and colours looked at. At its largest it lasts a few tenths of a second.
+	budget := min(100_000+1000*len(c.edges)*len(c.edges), 10_000_000+100*len(c.edges))
 	random := rand.New(rand.NewPCG(0, 0))
 	counts := make([]int, c.k)
 	fewest := len(c.clashes)
 	var undo [][2]int32
-	for step, work := 0, 0; len(c.clashes) > 0 && work < budget+100*len(c.edges); step++ {
+	for step, work := 0, 0; len(c.clashes) > 0 && work < budget; step++ {
 		if step%checkEvery == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
