@@ -63,15 +63,15 @@ func resolveForGraph(nodes int, links graph.Links, o Options) (Options, error) {
 	if o.K == 0 && groups > 1 {
 		o.K = Count(min(groups, MaxK))
 	}
-	switch k, most := int(o.K), room(nodes, links); {
+	switch k := int(o.K); {
 	case o.Init == "gmm":
 		return o, refuse("init", "gmm needs a picture's colours; use le")
 	case k == 0 && !roundings[o.Rounding].choosesK:
 		return o, refuse("k", "%s cannot choose k on a graph; give k, or use rounding=merge", o.Rounding)
 	case k > 0 && k < groups:
 		return o, refuse("k", "there are %d groups, more than k=%d", groups, k)
-	case k > most:
-		return o, refuse("k", "the nodes and links allow at most %d clusters, not %d", most, k)
+	case !fits(k, nodes, links):
+		return o, refuse("k", "%d clusters do not fit in %d nodes under these links", k, nodes)
 	}
 	return o, nil
 }
@@ -87,11 +87,7 @@ func checkGraph(g *graph.Graph) error {
 }
 
 func checkLinks(nodes int, links graph.Links) error {
-	grouped := slices.Concat(links.Groups...)
-	named := slices.Clone(grouped)
-	for _, pair := range slices.Concat(links.Must, links.Cannot) {
-		named = append(named, pair[:]...)
-	}
+	grouped, named := slices.Concat(links.Groups...), namedBy(links)
 	if i := slices.IndexFunc(named, func(node int32) bool { return node < 0 || int(node) >= nodes }); i >= 0 {
 		return refuse("links", "there is no node %d in a graph of %d nodes", named[i], nodes)
 	}

@@ -19,6 +19,8 @@ type cutting struct {
 	areas []float32
 	// regions describes the nodes to the fitted model of merging, where the affinity is contour.
 	regions *region.Graph
+	// leaves, if known, is each region's finest segment when there are no constraints.
+	leaves []int32
 	// speck is the fewest nodes that count as a region round a mark.
 	speck int
 	ties  []graph.Edge
@@ -56,17 +58,30 @@ func (c *cutting) account() Solve {
 	return s
 }
 
-// room is the most parts that so many nodes can form under the links.
-func room(nodes int, links graph.Links) int {
-	if links.Empty() {
-		return nodes
+// fits reports whether so many nodes can form k parts under the links.
+func fits(k, nodes int, links graph.Links) bool {
+	unlinked := nodes - 2*len(links.Must)
+	for _, group := range links.Groups {
+		unlinked -= len(group)
+	}
+	if unlinked >= k {
+		return true
 	}
 	links.Groups = slices.DeleteFunc(slices.Clone(links.Groups), isEmpty)
 	_, sets := links.Sets(nodes)
-	return sets
+	return sets >= k
 }
 
 func isEmpty(group []int32) bool { return len(group) == 0 }
 
 // speckAmong is the speck of a graph whose nodes are not regions themselves.
 func speckAmong(nodes int) int { return min(64, 1+nodes/100) }
+
+// namedBy lists the nodes of all groups and pairs.
+func namedBy(links graph.Links) []int32 {
+	nodes := slices.Concat(links.Groups...)
+	for _, pair := range slices.Concat(links.Must, links.Cannot) {
+		nodes = append(nodes, pair[:]...)
+	}
+	return nodes
+}

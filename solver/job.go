@@ -70,7 +70,7 @@ func (j *job) buildGraph(ctx context.Context) error { return graphs[j.options.Gr
 func (j *job) layOut(divide func() nodes) {
 	j.nodes = divide()
 	j.links = j.marks.Links(j.nodes)
-	if k := int(j.options.K); room(j.nodes.Nodes(), j.links) < k {
+	if k := int(j.options.K); !fits(k, j.nodes.Nodes(), j.links) {
 		j.marks.Reserve(j.source.picture, k)
 		j.nodes = divide()
 		j.links = j.marks.Links(j.nodes)

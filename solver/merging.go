@@ -28,6 +28,7 @@ func (c *cutting) roundByMerging(ctx context.Context) (err error) {
 		if p.Parts, err = c.assignGroups(ctx); err != nil {
 			return err
 		}
+		p.Links = c.withHeadStart(p.Parts)
 	}
 	if c.tree, err = merge.Build(ctx, p); err != nil {
 		return err
@@ -36,12 +37,36 @@ func (c *cutting) roundByMerging(ctx context.Context) (err error) {
 		c.options.K = Count(min(c.tree.Auto, MaxK))
 	}
 	if k := int(c.options.K); k < c.tree.Min || c.tree.Max > MaxK {
+		p.Links = c.links
 		if c.tree, err = mergeWithin(ctx, p, k, c.speck); err != nil {
 			return err
 		}
 	}
 	c.part, err = c.tree.Cut(int(c.options.K))
 	return err
+}
+
+// withHeadStart adds a must-link between unmarked neighbours of one leaf and one part, which spares each
+// refinement the merges that marks do not change. It adds none if that would cost the hierarchy a level.
+func (c *cutting) withHeadStart(part []int32) graph.Links {
+	if c.leaves == nil || c.regions == nil {
+		return c.links
+	}
+	links, marked := c.links, make([]bool, len(part))
+	for _, node := range namedBy(links) {
+		marked[node] = true
+	}
+	links.Must = slices.Clone(links.Must)
+	for i := range c.regions.Borders {
+		a, b := c.regions.Borders[i].A, c.regions.Borders[i].B
+		if c.leaves[a] == c.leaves[b] && part[a] == part[b] && !marked[a] && !marked[b] {
+			links.Must = append(links.Must, [2]int32{a, b})
+		}
+	}
+	if !fits(MaxK, len(part), links) {
+		return c.links
+	}
+	return links
 }
 
 // mergeWithin reaches k segments where cannot-links bring greedy merging to a halt before that. It merges
@@ -82,7 +107,7 @@ func putGroupsFirst(part []int32, k int, links graph.Links) {
 
 // assignGroups gives each node to the group with the largest share in it.
 func (c *cutting) assignGroups(ctx context.Context) ([]int32, error) {
-	groups, part := len(c.links.Groups), []int32(nil)
+	groups, part := len(c.links.Groups), c.embedded.Owners
 	if part == nil {
 		return c.cluster(ctx, groups)
 	}

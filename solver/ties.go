@@ -28,6 +28,7 @@ func (j *job) applyAppearance(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		j.leaves = view.Leaves()
 		if beliefs, err = appearance.Fitted().Believe(ctx, view, appearance.Question{Groups: groups, Box: j.marks.Box}); err != nil {
 			return err
 		}

@@ -47,6 +47,9 @@ func (v *View) Split(ctx context.Context, m *region.Map, g *region.Graph) (*View
 	return v.scene.view(ctx, m, g)
 }
 
+// Leaves is each region's segment at the finest level of the hierarchy without constraints.
+func (v *View) Leaves() []int32 { return v.leaf }
+
 // Bytes is about the memory that the view holds, besides its cues and regions.
 func (v *View) Bytes() int64 {
 	const perRegion = 800
