@@ -23,6 +23,22 @@ var (
 	judgeDecay     = float32(0.05)
 )
 
+// inGrabCut are the training photos that the GrabCut tasks use too. Leaving them out keeps those tasks a fair test.
+var inGrabCut = []string{"153077", "181079", "388016"}
+
+func (c command) refitAppearance(ctx context.Context, photos []photo) error {
+	photos = slices.DeleteFunc(photos, func(p photo) bool { return slices.Contains(inGrabCut, p.id) })
+	tasks, err := makeTasks(ctx, photos, max(1, c.Views))
+	if err != nil {
+		return err
+	}
+	weights, err := fitAppearance(ctx, tasks)
+	if err != nil {
+		return err
+	}
+	return c.write("solver/appearance", weights)
+}
+
 // makeTasks generates questions on several views of each photo, as the built-in models see them.
 func makeTasks(ctx context.Context, photos []photo, views int) ([]*task, error) {
 	tasks, failures := make([][]*task, views*len(photos)), make([]error, views*len(photos))

@@ -18,6 +18,7 @@ type command struct {
 	Steps       int    `default:"20000" help:"Steps for the contour network."`
 	Views       int    `default:"5" help:"Views of each photo for the merge model."`
 	KeepContour bool   `help:"Keep the built-in contour network, and refit only the merge model."`
+	Appearance  bool   `help:"Refit only the appearance model, on the built-in contour network and merge model. Run it after those change."`
 	Ablation    bool   `help:"Fit nothing: score the built-in weights on the val split, under each embedding and none."`
 }
 
@@ -38,6 +39,9 @@ func (c command) run(ctx context.Context) error {
 	photos, err := loadPhotos(filepath.Join(c.Data, "train"))
 	if err != nil {
 		return err
+	}
+	if c.Appearance {
+		return c.refitAppearance(ctx, photos)
 	}
 	detector := contour.Fitted()
 	if !c.KeepContour {

@@ -18,6 +18,7 @@ import (
 type photo struct {
 	*picture.Picture
 	truths [][]uint16
+	id     string
 }
 
 // loadPhotos reads images/ID.jpg and truth/ID_N.png, in the order of their names.
@@ -30,6 +31,7 @@ func loadPhotos(folder string) ([]photo, error) {
 	parallel.Each(len(paths), func(i int) {
 		id := strings.TrimSuffix(filepath.Base(paths[i]), ".jpg")
 		photos[i], failures[i] = loadPhoto(paths[i], filepath.Join(folder, "truth", id+"_*.png"))
+		photos[i].id = id
 	})
 	return photos, errors.Join(failures...)
 }
