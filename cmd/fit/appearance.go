@@ -47,7 +47,7 @@ func makeTasks(ctx context.Context, photos []photo, views int) ([]*task, error) 
 		if i >= len(photos) {
 			zoom := math.Exp(0.5*random.Float64() - 0.15)
 			shown := func(side int) int { return int(float64(side) * min(1.15, zoom) * (1 - 0.15*random.Float64())) }
-			view = vary(view, shown(view.Width), shown(view.Height), zoom, 0, random)
+			view = vary(view, shown(view.Width), shown(view.Height), zoom, 0, 0.08, random)
 		}
 		tasks[i], failures[i] = tasksOn(ctx, view, random)
 	})
