@@ -9,7 +9,9 @@ import (
 	"segmentd/solver/graph"
 )
 
-var TieStrength, TiePower = 0.3, 1.0
+// tieStrength is the weight of all ties against that of the graph. On tasks generated from held-out
+// BSDS500 training photos, anything from 0.03 to 1 does about as well.
+const tieStrength = 0.1
 
 // mostJudged bounds regions × labels for the appearance model. Only marks so dense that they leave
 // nothing to judge split the superpixels that far.
@@ -36,7 +38,7 @@ func (j *job) applyAppearance(ctx context.Context) error {
 	// Seeds hold at every level, so they are few where ties do their work or further segments are wanted.
 	beliefs.Seed(n.Count, j.links, !tied && int(j.options.K) == len(groups))
 	if tied {
-		j.ties = beliefs.Ties(j.areas, float32(TieStrength*graph.Total(j.graph.Weight)))
+		j.ties = beliefs.Ties(j.areas, float32(tieStrength*graph.Total(j.graph.Weight)))
 	}
 	return nil
 }
