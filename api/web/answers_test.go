@@ -80,6 +80,19 @@ func TestDropAndPaste(t *testing.T) {
 	}
 }
 
+func TestAnEarlierPictureKeepsItsMarks(t *testing.T) {
+	p := openTab(t, desktop)
+	p.pickScene("first.png")
+	p.drag(p.centre(), p.centre())
+	p.settle(2)
+	address := evaluate[string](p, "location.href")
+	p.pickScene("second.png")
+	p.do(chromedp.Navigate("about:blank"), chromedp.Navigate(address))
+	if groups := p.constraints().Groups; len(groups) != 1 || p.text("#file-name") != "first.png" {
+		t.Errorf("the first picture's address shows %s, with %v", p.text("#file-name"), groups)
+	}
+}
+
 func TestAStaleAnswerNeverReplacesANewerOne(t *testing.T) {
 	p := openTab(t, desktop)
 	p.pickScene("scene.png")

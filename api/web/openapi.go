@@ -51,6 +51,7 @@ type schema struct {
 	Properties                ordered[schema]
 	AllOf                     []schema `yaml:"allOf"`
 	OneOf                     []schema `yaml:"oneOf"`
+	AnyOf                     []schema `yaml:"anyOf"`
 }
 
 const schemaPrefix = "#/components/schemas/"

@@ -29,7 +29,7 @@ func TestCompareMethods(t *testing.T) {
 	p.await(`!$("#cards .pending")`)
 	for i, name := range []string{"NCut", "CCNCut, SOC", "CCNCut, IRRQ", "FAST-GE"} {
 		card := fmt.Sprintf("#cards article:nth-child(%d)", i+1)
-		p.expectText(card+" dd", name)
+		p.expectText(card+" h3", name)
 		for _, want := range []string{"4 segments", "Embedding:", "Time", "Iterations"} {
 			p.expectText(card, want)
 		}

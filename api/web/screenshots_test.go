@@ -2,12 +2,15 @@ package web_test
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"segmentd/sample"
 )
 
 var screenshots = flag.String("screenshots", "", "a folder for pictures of the page")
@@ -32,6 +35,8 @@ func TestScreenshotsHaveNoSidewaysScroll(t *testing.T) {
 			p.click("#sample")
 			p.settle(anyK)
 			look("")
+			p.markSample()
+			look("-marks")
 			p.click("#show-comparison")
 			p.await(`!$("#cards .pending")`)
 			look("-compare")
@@ -45,4 +50,30 @@ func TestScreenshotsHaveNoSidewaysScroll(t *testing.T) {
 			look("-reference")
 		})
 	}
+}
+
+// markSample paints on the balloon, the sky and the field, and asks for further segments.
+func (p tab) markSample() {
+	p.Helper()
+	zoom := evaluate[float64](p, `parseInt($("#zoom-fit").textContent) / 100`)
+	corner := p.centre().plus(-sample.Width/2*zoom, -sample.Height/2*zoom)
+	for i, stroke := range []struct {
+		name     string
+		from, to spot
+	}{
+		{"Balloon", spot{165, 80}, spot{205, 140}},
+		{"Sky", spot{290, 50}, spot{420, 90}},
+		{"Field", spot{400, 320}, spot{570, 345}},
+	} {
+		if i >= 2 {
+			evaluate[bool](p, `!$("#add-label").click()`)
+		}
+		p.set(fmt.Sprintf("#labels li:nth-child(%d) [type=text]", i+1), stroke.name)
+		p.keys(fmt.Sprint(i + 1))
+		p.drag(corner.plus(stroke.from.X*zoom, stroke.from.Y*zoom), corner.plus(stroke.to.X*zoom, stroke.to.Y*zoom))
+	}
+	p.settle(3)
+	p.set("#k", "6")
+	p.settle(6)
+	p.do(chromedp.MouseEvent(chromedp.MouseMoved, corner.X+230*zoom, corner.Y+110*zoom))
 }

@@ -31,6 +31,7 @@
  */
 
 const keyName = "segmentd-key";
+const unreachable = "The server cannot be reached. Your marks are kept.";
 
 /** The server's refusal, in its own words. */
 export class Problem extends Error {
@@ -61,7 +62,7 @@ export async function request(path, init = {}) {
   const headers = new Headers(apiKey() ? { Authorization: `Bearer ${apiKey()}` } : {});
   const response = await fetch(`v1/${path}`, { ...init, headers }).catch(() => {
     init.signal?.throwIfAborted();
-    throw new Error("The server cannot be reached. Your marks are kept.");
+    throw new Error(unreachable);
   });
   if (response.ok) return response;
   const ours = response.headers.get("Content-Type")?.startsWith("application/problem+json");
@@ -92,7 +93,9 @@ export async function submit(path, question, { image, signal } = {}) {
  */
 export async function follow(job, signal, onProgress) {
   let latest = job;
-  while (latest.status === "queued" || latest.status === "running") {
+  for (let attempt = 0; latest.status === "queued" || latest.status === "running"; attempt++) {
+    // A server that shuts down ends the stream early.
+    if (attempt > 0) await new Promise((resume) => setTimeout(resume, 1000));
     const events = await request(`jobs/${job.id}/events`, { signal });
     for await (const line of lines(events)) {
       if (!line.startsWith("data:")) continue;
@@ -110,7 +113,7 @@ async function* lines(response) {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   while (reader) {
-    const { done, value } = await reader.read();
+    const { done, value } = await reader.read().catch(() => Promise.reject(new Error(unreachable)));
     if (done) return;
     const whole = (rest + value).split("\n");
     rest = whole.pop() ?? "";

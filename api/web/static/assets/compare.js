@@ -59,9 +59,9 @@ async function solveCard(session, question, status, signal) {
   const embedding = await request(formPath(solved.job.id, "embedding.npy"), { signal });
   return [
     captioned(`${answer.map.segments.size} segments`, thumbnail(session, answer.map)),
+    make("dl", { className: "facts" }, ...factsOf(answer, { withMethod: false })),
     embeddingFigure(await embedding.arrayBuffer()),
     convergenceFigure(answer.result),
-    make("dl", { className: "facts" }, ...factsOf(answer)),
   ];
 }
 

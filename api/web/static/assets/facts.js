@@ -18,11 +18,11 @@ export const figure = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 
  * The terms and values of a description list.
  * @param {Answer} answer
  */
-export function factsOf({ job, result, recut }) {
+export function factsOf({ job, result, recut }, { withMethod = true } = {}) {
   const seconds = Object.values(result.seconds).reduce((sum, stage) => sum + stage, 0);
   const costsAt = recut && recut !== result.k ? ` at k = ${result.k}` : "";
   return [
-    ["Solved by", methodNames[job.params.method] ?? job.params.method],
+    ...(withMethod ? [["Solved by", methodNames[job.params.method] ?? job.params.method]] : []),
     ["Time", seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${figure.format(seconds)} s`],
     ["Iterations", `${result.iterations}${result.converged ? "" : ", not converged"}`],
     [`Cut${costsAt}`, figure.format(result.cut)],

@@ -154,6 +154,8 @@ export function listenToKeys(viewer, sketcher, commands) {
     event.preventDefault();
     action(event);
   });
+  // The ring stands in for a focus outline, when Tab leads to the picture.
+  viewer.canvas.addEventListener("keyup", ({ key }) => key === "Tab" && viewer.canvas.classList.add("steered"));
   for (const type of ["keyup", "blur"]) {
     addEventListener(type, () => {
       spaceHeld = false;

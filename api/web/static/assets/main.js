@@ -12,7 +12,7 @@ import { Session } from "./session.js";
 import { askForKey, showError, showSegment, showStatus } from "./status.js";
 import { Sketcher, tools } from "./tools.js";
 import { Viewer } from "./viewer.js";
-import { drawingOf, newWork, record, restore, travel } from "./work.js";
+import { drawingOf, keepPicture, newWork, record, restore, travel } from "./work.js";
 
 /** @type {Session | undefined} */
 let session;
@@ -86,11 +86,29 @@ function render() {
  * @param {File} file
  * @param {import("./work.js").Work} work
  */
-function open(file, work = newWork()) {
+function begin(file, work) {
   session?.cancel();
   session = new Session(file, work, render);
   sketcher.abandon();
   session.update();
+  return session;
+}
+
+/**
+ * The address names the work, so a reload finds it, and Back returns to the picture before.
+ * @param {File} file
+ */
+function open(file) {
+  const work = newWork();
+  history.pushState(null, "", `#${work.id}`);
+  begin(file, work).keep(keepPicture(work, file));
+}
+
+async function resume() {
+  // A browser that stores nothing has nothing to restore; the panel says so once a picture is open.
+  const kept = await restore(Number(location.hash.slice(1))).catch(() => undefined);
+  if (kept) begin(kept.file, kept.work);
+  else if (!session) document.body.dataset.state = "empty";
 }
 
 async function openSample() {
@@ -143,7 +161,5 @@ byId("key-form", HTMLFormElement).addEventListener("submit", () => {
   session?.ask();
 });
 
-// A browser that stores nothing has nothing to restore; the panel says so once a picture is open.
-const kept = await restore().catch(() => undefined);
-if (kept) open(kept.file, kept.work);
-else if (!session) document.body.dataset.state = "empty";
+addEventListener("popstate", () => location.reload());
+await resume();

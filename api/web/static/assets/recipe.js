@@ -2,6 +2,7 @@
 
 import { apiKey, formPath } from "./api.js";
 import { byId, onClick, saveFile } from "./dom.js";
+import { defaults } from "./work.js";
 
 const command = byId("recipe-curl", HTMLTextAreaElement);
 const constraints = byId("recipe-json", HTMLTextAreaElement);
@@ -20,15 +21,16 @@ onClick("save-json", () => saveFile(new Blob([constraints.value], { type: "appli
  * @param {import("./source.js").Answer} answer
  */
 export function showRecipe(file, { question, recut }) {
-  const api = new URL("v1/", location.href).href;
   const curl = apiKey() ? 'curl -fsS -H "Authorization: Bearer $SEGMENTD_KEY"' : "curl -fsS";
   const marked = Object.keys(question.constraints).length > 0;
   // curl reads ; and , in a file's name as its own syntax, unless the name is in double quotes.
   const image = `image=@"./${file.name.replace(/["\\]/g, "\\$&")}"`;
+  const chosen = Object.entries(question.params).filter(([name, value]) => value !== defaults[name]);
   command.value = [
+    `api=${quoted(new URL("v1", location.href).href)}`,
     `job=$(${curl} -F ${quoted(image)}${marked ? " -F constraints=@constraints.json" : ""} \\`,
-    `  ${quoted(`${api}segment?${new URLSearchParams(question.params)}&wait=120`)} | jq -r .id)`,
-    `${curl} -o labels.png ${quoted(api)}"${formPath("$job", "labels.png", { k: recut })}"`,
+    `  "$api/segment?${new URLSearchParams([...chosen, ["wait", "600"]])}" | jq -r .id)`,
+    `${curl} -o labels.png "$api/${formPath("$job", "labels.png", { k: recut })}"`,
   ].join("\n");
   constraints.value = JSON.stringify(question.constraints);
   for (const id of ["copy-curl", "copy-json"]) byId(id, HTMLButtonElement).textContent = "Copy";

@@ -2,7 +2,7 @@ import { formPath, request } from "./api.js";
 import { assignColors } from "./colors.js";
 import { usedLabels } from "./marks.js";
 import { cut, Source } from "./source.js";
-import { drawingOf, keepPicture, keepWork, questionOf } from "./work.js";
+import { drawingOf, keepWork, questionOf } from "./work.js";
 
 /**
  * @import { Progress, Question } from "./api.js"
@@ -40,8 +40,7 @@ export class Session {
   constructor(file, work, onChange) {
     this.work = work;
     this.onChange = onChange;
-    this.source = new Source(file, work.jobs, () => this.#keep(keepWork(work)));
-    if (work.jobs.length === 0) this.#keep(keepPicture(work, file));
+    this.source = new Source(file, work.jobs, () => this.keep(keepWork(work)));
     // A form that the browser cannot read comes from the server, with the first answer.
     this.#preview = createImageBitmap(file).catch(() => undefined);
     this.#preview.then((picture) => {
@@ -52,7 +51,7 @@ export class Session {
 
   /** Call it after each change to the work. */
   update() {
-    this.#keep(keepWork(this.work));
+    this.keep(keepWork(this.work));
     const changed = JSON.stringify(questionOf(this.work)) !== this.#asked;
     // A run that is under way takes up the slider's latest k itself, so a drag sends one request at a time.
     if (changed || (!this.#run && (this.work.recut ?? 0) !== this.#askedK)) this.ask();
@@ -145,8 +144,11 @@ export class Session {
     this.onChange();
   }
 
-  /** @param {Promise<void>} keeping */
-  #keep(keeping) {
+  /**
+   * Notes it if the browser does not store something.
+   * @param {Promise<void>} keeping
+   */
+  keep(keeping) {
     keeping.catch(() => {
       this.unkept = true;
       this.onChange();

@@ -43,10 +43,11 @@ export class Source {
     const submission = this.#submissions.then(() => this.#submit(question, signal, onProgress));
     this.#submissions = submission.catch(() => {});
     const accepted = await submission;
-    const job = await follow(accepted, signal, onProgress).catch((error) => {
-      if (signal.aborted) this.#cancel(accepted.id);
-      throw error;
-    });
+    // At the abort itself, before the next submission could take this job for a live one.
+    const cancel = () => accepted.result || this.#cancel(accepted.id);
+    if (signal.aborted) cancel();
+    signal.addEventListener("abort", cancel);
+    const job = await follow(accepted, signal, onProgress).finally(() => signal.removeEventListener("abort", cancel));
     if (!job.result) throw new Error(job.error?.detail ?? `The job was ${job.status}.`);
     return { question, job, result: job.result };
   }

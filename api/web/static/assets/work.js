@@ -17,8 +17,17 @@ import { constraintsOf, usedLabels } from "./marks.js";
 
 const undoLimit = 200;
 const picturesKept = 10;
-/** Each tab remembers its own work, so that two tabs do not overwrite each other. */
-const currentWork = "segmentd-work";
+
+/** @type {Record<string, string>} The API's defaults. All are always sent, since a refinement inherits what is left out. */
+export const defaults = {
+  k: "auto",
+  method: "auto",
+  graph: "regions",
+  affinity: "contour",
+  rounding: "auto",
+  downsample: "1",
+  embedding: "false",
+};
 
 /** @returns {Work} */
 export function newWork() {
@@ -26,16 +35,14 @@ export function newWork() {
     { id: 1, name: "Object" },
     { id: 2, name: "Background" },
   ];
-  // Every setting is always sent, since a refinement would inherit one that was left out.
-  const settings = {
-    k: "auto",
-    method: "auto",
-    graph: "regions",
-    affinity: "contour",
-    rounding: "auto",
-    downsample: "1",
+  return {
+    id: Date.now(),
+    history: [{ marks: [], labels }],
+    position: 0,
+    settings: { ...defaults },
+    opacity: 45,
+    jobs: [],
   };
-  return { id: Date.now(), history: [{ marks: [], labels }], position: 0, settings, opacity: 45, jobs: [] };
 }
 
 /** @param {Work} work */
@@ -48,7 +55,7 @@ export function drawingOf(work) {
  * @returns {import("./api.js").Question}
  */
 export function questionOf(work) {
-  return { params: { ...work.settings, embedding: "false" }, constraints: constraintsOf(drawingOf(work).marks) };
+  return { params: { ...work.settings }, constraints: constraintsOf(drawingOf(work).marks) };
 }
 
 /**
@@ -119,12 +126,11 @@ export async function keepWork(work) {
 }
 
 /**
- * Keeps a newly opened picture as this tab's, and forgets the oldest.
+ * Keeps a newly opened picture, and forgets the oldest.
  * @param {Work} work
  * @param {File} file
  */
 export async function keepPicture(work, file) {
-  sessionStorage.setItem(currentWork, String(work.id));
   const old = (await outcome((await store("pictures")).getAllKeys())).slice(0, 1 - picturesKept);
   for (const id of old) {
     (await store("pictures")).delete(id);
@@ -133,9 +139,11 @@ export async function keepPicture(work, file) {
   await outcome((await store("pictures")).put(file, work.id));
 }
 
-/** @returns {Promise<{work: Work, file: File} | undefined>} */
-export async function restore() {
-  const id = Number(sessionStorage.getItem(currentWork));
+/**
+ * @param {number} id
+ * @returns {Promise<{work: Work, file: File} | undefined>}
+ */
+export async function restore(id) {
   const work = await outcome((await store("work")).get(id));
   const file = await outcome((await store("pictures")).get(id));
   return work && file ? { work, file } : undefined;
