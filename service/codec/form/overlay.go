@@ -11,7 +11,8 @@ import (
 // pixelsPerLineWidth thickens the outlines of a large picture, which is looked at scaled down.
 const pixelsPerLineWidth = 1200
 
-// writeOverlay writes the picture half tinted with the labels' colours, with white lines between segments.
+// writeOverlay writes the picture in grey, half tinted with the labels' colours, with white lines between segments.
+// With its own colours left in, two segments could mix to the same shade.
 func writeOverlay(w io.Writer, s Source, _ Options) error {
 	photo, err := s.Picture()
 	if err != nil {
@@ -19,7 +20,7 @@ func writeOverlay(w io.Writer, s Source, _ Options) error {
 	}
 	labels := s.Labels
 	// A pixel is a little-endian word. With the low bit of each channel dropped, halves add without a carry.
-	const halves, alpha = 0x007f7f7f, 0xff000000
+	const halves, channels, alpha = 0x007f7f7f, 0x00010101, 0xff000000
 	tints := make([]uint32, highestLabel(labels)+1)
 	for label := range tints {
 		c := Color(label)
@@ -35,7 +36,9 @@ func writeOverlay(w io.Writer, s Source, _ Options) error {
 		for x, label := range labelRow(labels, y) {
 			var mixed uint32
 			if label != 0 {
-				mixed = (binary.LittleEndian.Uint32(pix[4*x:])>>1&halves + tints[label]) | alpha
+				c := binary.LittleEndian.Uint32(pix[4*x:])
+				halfGrey := (77*(c&0xff) + 150*(c>>8&0xff) + 29*(c>>16&0xff)) >> 9
+				mixed = (halfGrey*channels + tints[label]) | alpha
 			}
 			if at := step * x; at+4 <= len(dst) {
 				binary.LittleEndian.PutUint32(dst[at:], mixed) // In RGB, the next pixel overwrites the fourth byte.

@@ -1,6 +1,9 @@
 package form
 
-import "segmentd/solver/picture"
+import (
+	"segmentd/solver/disjoint"
+	"segmentd/solver/picture"
+)
 
 // ring is a closed line through pixel corners; its last point repeats its first.
 type ring [][2]int32
@@ -16,15 +19,15 @@ type polygon []ring
 func polygons(labels *picture.Labels) [][]polygon {
 	t := tracer{labels.Width, labels.Height, pieces(labels), make([]bool, len(labels.Pix))}
 	byLabel := make([][]polygon, highestLabel(labels)+1)
-	place := map[int32]int{}
+	var place []int // of each piece, among its label's polygons
 	for i, piece := range t.piece {
 		label := labels.Pix[i]
+		if int(piece) == len(place) { // The top of a piece's first pixel is on its outline, so that comes first.
+			place = append(place, len(byLabel[label]))
+			byLabel[label] = append(byLabel[label], nil)
+		}
 		if label == 0 || t.topTraced[i] || (i >= t.width && t.piece[i-t.width] == piece) {
 			continue
-		}
-		if int(piece) == i { // The top of a piece's first pixel is on its outline.
-			place[piece] = len(byLabel[label])
-			byLabel[label] = append(byLabel[label], nil)
 		}
 		p := &byLabel[label][place[piece]]
 		*p = append(*p, t.trace(i%t.width, i/t.width))
@@ -32,33 +35,24 @@ func polygons(labels *picture.Labels) [][]polygon {
 	return byLabel
 }
 
-// pieces names each pixel's 4-connected piece by the index of the piece's first pixel.
+// pieces numbers each pixel's 4-connected piece, in the order of their first pixels.
 func pieces(labels *picture.Labels) []int32 {
-	parent := make([]int32, len(labels.Pix))
-	root := func(i int32) int32 {
-		for parent[i] != i {
-			parent[i] = parent[parent[i]]
-			i = parent[i]
-		}
-		return i
-	}
 	pix, width := labels.Pix, labels.Width
+	sets := disjoint.New(len(pix))
 	for y := range labels.Height {
 		for lo, hi := range runs(labelRow(labels, y)) {
 			first := y*width + lo
+			root := int32(first)
 			for i := first; i < y*width+hi; i++ {
-				parent[i] = int32(first)
+				root = sets.Join(root, int32(i))
 				if y > 0 && pix[i-width] == pix[i] && (i == first || pix[i-width-1] != pix[i]) {
-					a, b := root(int32(i)), root(int32(i-width))
-					parent[max(a, b)] = min(a, b)
+					root = sets.Join(root, sets.Find(int32(i-width)))
 				}
 			}
 		}
 	}
-	for i, p := range parent {
-		parent[i] = parent[p] // A parent comes before its child, so it already names the root.
-	}
-	return parent
+	numbers, _ := sets.Number()
+	return numbers
 }
 
 type tracer struct {
