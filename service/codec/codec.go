@@ -7,8 +7,12 @@ package codec
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"image"
+
+	"github.com/kovidgoyal/imaging/jpeg"
+	"golang.org/x/image/tiff"
 
 	"segmentd/service/codec/srgb"
 	"segmentd/solver/picture"
@@ -120,6 +124,8 @@ func (f *file) pixels() (img image.Image, err error) {
 	}()
 	img, err = f.decode()
 	switch {
+	case errors.As(err, new(jpeg.UnsupportedError)), errors.As(err, new(tiff.UnsupportedError)):
+		return nil, unsupported(fmt.Sprintf("this kind of %s (%v)", f.format, err))
 	case err != nil:
 		return nil, damaged(f.format, err.Error())
 	case img.Bounds() != image.Rect(0, 0, f.width, f.height):

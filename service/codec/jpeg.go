@@ -3,6 +3,7 @@ package codec
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"image"
 	stdjpeg "image/jpeg"
@@ -97,6 +98,10 @@ func walkJPEG(data []byte) (*file, error) {
 	}
 	if !hasFrame {
 		return nil, truncated("JPEG")
+	}
+	_, err := jpeg.DecodeConfig(bytes.NewReader(data))
+	if feature, ok := errors.AsType[jpeg.UnsupportedError](err); ok {
+		return nil, unsupported("JPEG with this " + string(feature))
 	}
 	for _, part := range profileParts {
 		f.colours.Profile = append(f.colours.Profile, part...)
