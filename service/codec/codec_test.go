@@ -127,10 +127,10 @@ func TestProfilesAreApplied(t *testing.T) {
 		jpegProfile, append([]byte("ICC_PROFILE\x00\x02\x02"), profile[99:]...))
 	wantPicture(t, inTwoParts, scene(), 5, "")
 
-	// Display P3's (234, 51, 35) is sRGB's red.
-	p3 := redrawn(image.NewNRGBA(img.Rect), image.NewUniform(color.NRGBA{234, 51, 35, 255}))
-	red := redrawn(image.NewNRGBA(img.Rect), image.NewUniform(color.NRGBA{255, 0, 0, 255}))
-	wantPicture(t, withChunk(asPNG(p3), chunk("cICP", []byte{12, 13, 0, 1})), red, 2, "")
+	// Display P3's (187, 105, 62) is sRGB's (200, 100, 50).
+	p3 := redrawn(image.NewNRGBA(img.Rect), image.NewUniform(color.NRGBA{187, 105, 62, 255}))
+	rust := redrawn(image.NewNRGBA(img.Rect), image.NewUniform(color.NRGBA{200, 100, 50, 255}))
+	wantPicture(t, withChunk(asPNG(p3), chunk("cICP", []byte{12, 13, 0, 1})), rust, 1, "")
 }
 
 func TestSixteenBitRanges(t *testing.T) {

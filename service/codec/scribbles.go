@@ -94,7 +94,15 @@ func valuesAreLabels(values *picture.Labels, colours *picture.Picture) bool {
 			return false // The value 0 is a brush.
 		}
 	}
-	return zero != nil || sheet.Covered
+	return zero != nil || colours.Hidden == 0 && !hasMajority(values.Pix)
+}
+
+func hasMajority(values []uint16) bool {
+	counts := new(histogram)
+	for _, v := range values {
+		counts[v]++
+	}
+	return 2*int(slices.Max(counts[:])) > len(values)
 }
 
 // tally counts each label's pixels, and asks for its colour at the first of them.

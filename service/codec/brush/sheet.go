@@ -25,9 +25,8 @@ const faint = 24
 
 // Sheet is a picture of strokes.
 type Sheet struct {
-	// Ground is the colour that is no stroke. If the strokes cover everything, it is transparent and Covered is set.
-	Ground  Colour
-	Covered bool
+	// Ground is the colour that is no stroke. It is transparent if the strokes cover everything.
+	Ground Colour
 	// Soft tells that colours ramp along the edges of strokes.
 	Soft bool
 
@@ -72,7 +71,7 @@ func (s *Sheet) chooseGround(zero *Colour) {
 		blanks = []Colour{transparent, white, black}
 	}
 	if zero != nil {
-		blanks = slices.Insert(blanks, 0, *zero)
+		blanks = []Colour{*zero, transparent}
 	}
 	blank := slices.IndexFunc(blanks, func(c Colour) bool { return covers(c, 10) })
 	switch {
@@ -82,8 +81,6 @@ func (s *Sheet) chooseGround(zero *Colour) {
 		s.Ground = blanks[blank]
 	case zero != nil && covers(*zero, 0):
 		s.Ground = *zero
-	default:
-		s.Covered = !covers(transparent, 0)
 	}
 }
 
@@ -118,7 +115,7 @@ func (s *Sheet) ramps() bool {
 
 // Read labels the strokes from 1, by hue from red and then by grey from dark. Label i has colours[i-1].
 func (s *Sheet) Read() (labels *picture.Labels, colours []Colour, err error) {
-	if s.Covered && len(s.counts) > constraint.MaxGroups {
+	if s.counts[s.Ground] == 0 && len(s.counts) > constraint.MaxGroups {
 		return nil, nil, ErrTooMany
 	}
 	if s.Soft {
