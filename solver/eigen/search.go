@@ -33,7 +33,7 @@ type search[T kernel.Float] struct {
 }
 
 func newSearch[T kernel.Float](p Pencil[T], x *block.Block[T], vectors int) *search[T] {
-	s := &search[T]{Pencil: p, basis: [blocks]*block.Block[T]{x, x.Like(), x.Like()}, residual: x.Like(), vectors: vectors}
+	s := &search[T]{Pencil: p, basis: [blocks]*block.Block[T]{x, x.Like()}, vectors: vectors}
 	// Sums that cancel by this factor keep five digits in float32, and eight in float64.
 	amplification := 300.0
 	if unsafe.Sizeof(T(0)) == 8 {
@@ -70,6 +70,9 @@ func (s *search[T]) constrain(x *block.Block[T]) {
 // findResiduals is R = A X - B X Λ.
 func (s *search[T]) findResiduals() {
 	x := s.basis[iterates]
+	if s.residual == nil {
+		s.residual = x.Like()
+	}
 	a, b := s.A.Product(x), s.B.Product(x)
 	one, lambda, zero := x.Fill(1), x.Fill(0), x.Fill(0)
 	for c, value := range s.values {
@@ -134,6 +137,10 @@ func (s *search[T]) advance(tolerance float64) {
 		pairs = s.ritz(slices.Repeat([]bool{true}, width))
 	}
 	s.values = s.small.adopt(pairs)
+	if s.basis[steps] == nil {
+		// The residuals are used up, and a search that ends here never needs another block.
+		s.basis[steps], s.residual = s.residual, nil
+	}
 	var squares [blocks][]T
 	for n := range squares {
 		squares[n] = x.Square(pairs.coefficients.Slice(n*width, (n+1)*width, 0, width))

@@ -14,15 +14,15 @@ func (g *Graph) Contract(parent []int32, nodes int) *Graph {
 	coarse := &Graph{Start: make([]int32, nodes+1)}
 	grain := Grain / 4
 	pieces := make([]Graph, parallel.Pieces(nodes, grain))
-	builders := sync.Pool{New: func() any { return &rowBuilder{place: make([]int32, nodes)} }}
+	builders := sync.Pool{New: func() any { return &rowBuilder{place: make([]int32, nodes), base: 1} }}
 	parallel.Ranges(nodes, grain, func(lo, hi int) {
 		b, _ := builders.Get().(*rowBuilder)
 		defer builders.Put(b)
-		b.adj, b.weight = b.adj[:0], b.weight[:0]
+		b.reset(g, members[first[lo]:first[hi]])
 		for p := lo; p < hi; p++ {
 			coarse.Start[p+1] = b.addRow(g, parent, members[first[p]:first[p+1]], int32(p))
 		}
-		pieces[lo/grain] = Graph{Adj: slices.Clone(b.adj), Weight: slices.Clone(b.weight)}
+		pieces[lo/grain] = Graph{Adj: slices.Clone(b.adj[:b.size]), Weight: slices.Clone(b.weight[:b.size])}
 	})
 	coarse.allocateRows()
 	parallel.Ranges(nodes, grain, func(lo, _ int) {
@@ -66,32 +66,50 @@ func (g *Graph) allocateRows() {
 	g.Adj, g.Weight = make([]int32, edges), make([]float32, edges)
 }
 
+// rowBuilder gathers the rows of one piece after another.
 type rowBuilder struct {
 	adj    []int32
 	weight []float32
-	// place[q] is where neighbour q was last put. It is checked against adj, so it needs no clearing.
+	size   int32
+	// place[q] is base plus where neighbour q was last put. The base only grows, so place needs no clearing.
 	place []int32
+	base  int32
 }
 
-// addRow appends the row of parent p, and returns its length.
+// reset makes room for a piece with these members.
+func (b *rowBuilder) reset(g *Graph, members []int32) {
+	edges := 1
+	for _, i := range members {
+		edges += int(g.Start[i+1] - g.Start[i])
+	}
+	if len(b.adj) < edges {
+		b.adj, b.weight = make([]int32, 2*edges), make([]float32, 2*edges)
+	}
+	clear(b.weight[:b.size])
+	b.base, b.size = b.base+b.size, 0
+}
+
+// addRow appends the row of parent p, and returns its length. Whether a neighbour is new is as good as
+// random, so the loop takes no branch on it; edges inside p collect in a first entry, which is then dropped.
 func (b *rowBuilder) addRow(g *Graph, parent, members []int32, p int32) int32 {
-	adj, weight, place := b.adj, b.weight, b.place
-	begin := int32(len(adj))
+	adj, weight, place, base := b.adj, b.weight, b.place, b.base
+	begin, end := b.size, b.size+1
+	adj[begin], place[p] = p, base+begin
 	for _, i := range members {
 		neighbours, weights := g.Row(int(i))
 		for e, j := range neighbours {
 			q := parent[j]
-			if q == p {
-				continue
-			}
-			if at := place[q]; at >= begin && int(at) < len(adj) && adj[at] == q {
-				weight[at] += weights[e]
-				continue
-			}
-			place[q] = int32(len(adj))
-			adj, weight = append(adj, q), append(weight, weights[e])
+			at := place[q] - base
+			fresh := (at - begin) >> 31
+			at += (end - at) & fresh
+			end -= fresh
+			place[q], adj[at] = base+at, q
+			weight[at] += weights[e]
 		}
 	}
-	b.adj, b.weight = adj, weight
-	return int32(len(adj)) - begin
+	last := end - 1
+	adj[begin], weight[begin], weight[last] = adj[last], weight[last], 0
+	place[adj[begin]], place[p] = base+begin, 0
+	b.size = last
+	return last - begin
 }

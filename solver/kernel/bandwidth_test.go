@@ -37,6 +37,7 @@ func measure(b *testing.B, name string, bytes int, pass func()) {
 // BenchmarkBandwidth is the limit: the library's copy, reading one large array and writing another.
 func BenchmarkBandwidth(b *testing.B) {
 	from, to := random[float32](rand.New(rand.NewPCG(1, 1)), 1<<26), make([]float32, 1<<26)
+	copy(to, from)
 	measure(b, "copy", 8*len(from), func() { copy(to, from) })
 }
 
@@ -52,17 +53,13 @@ func BenchmarkKernels(b *testing.B) {
 		for i := range parent {
 			parent[i], inverse[i] = int32(i/4), 0.2
 		}
+		tour := Tour{Order: make([]int32, n), Hi: n}
+		PlanTour(tour.Order, a.Graph, 0, n)
 		blockBytes, graphBytes := 4*n*w, 4*n+8*len(a.Adj)
 		name := func(kernel string) string { return fmt.Sprint(kernel, "/", size.name) }
 		measure(b, name("Apply"), 2*blockBytes+graphBytes, func() { Apply(y, a, x, w, 0, n) })
-		measure(b, name("Sweep"), 3*blockBytes+graphBytes+4*n, func() {
-			for lo := 0; lo < n; lo += 512 {
-				count := min(512, n-lo)
-				Sweep(x, a, inverse, y, w, Span{lo, (count + 1) / 2, 2})
-				Sweep(x, a, inverse, y, w, Span{lo + 1, count / 2, 2})
-			}
-		})
-		measure(b, name("Restrict"), 5*blockBytes/2+graphBytes+4*n, func() { Restrict(coarse, parent, a, x, y, w, 0, n) })
+		measure(b, name("Sweep"), 3*blockBytes+graphBytes+8*n, func() { Sweep(x, a, inverse, y, w, tour) })
+		measure(b, name("Restrict"), 5*blockBytes/2+graphBytes+8*n, func() { Restrict(coarse, parent, a, x, y, w, tour) })
 		measure(b, name("Prolong"), 9*blockBytes/4+4*n, func() { Prolong(x, 0, coarse, parent, w) })
 		measure(b, name("Gram"), 2*blockBytes, func() {
 			for lo := 0; lo < n*w; lo += 2048 {

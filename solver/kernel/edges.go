@@ -22,7 +22,7 @@ func (s Bregman) Shrink(rhs, y []float32, lo, hi int) float32 {
 	limit, width := 1/s.Lambda, s.Width
 	var total float32
 	if vector != nil {
-		c := sparseCall(Laplacian{Graph: s.Edges}, y, width, between(lo, hi))
+		c := sparseCall(Laplacian{Graph: s.Edges}, y, width, lo, hi)
 		c.Dst, c.Y = address(rhs, len(y)), address(s.B, len(s.Edges.Adj)*width)
 		c.A, c.Alpha, c.Beta = unsafe.Pointer(&total), limit, s.Lambda
 		run[float32](&vector.Shrink, width, c)
@@ -51,7 +51,7 @@ func Distances(squares []float32, g *graph.Graph, y, mask []float32, lo, hi int)
 	width := len(mask)
 	var total float32
 	if vector != nil {
-		c := sparseCall(Laplacian{Graph: g}, y, width, between(lo, hi))
+		c := sparseCall(Laplacian{Graph: g}, y, width, lo, hi)
 		c.Dst, c.A, c.B = address(squares, len(g.Adj)), unsafe.Pointer(&total), address(mask, width)
 		run[float32](&vector.Distances, width, c)
 		return total

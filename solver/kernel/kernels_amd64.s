@@ -4,24 +4,24 @@
 
 // func applyF32x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·applyF32x4x1(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+TEXT ·applyF32x4x1(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_Count+112(FP), R9
 
 row:
 	MOVQ         AX, R10
 	IMULQ        CX, R10
 	VXORPS       X0, X0, X0
 	VMOVUPS      (R8)(R10*1), X1
-	MOVQ         c_Shift+80(FP), R10
+	MOVQ         c_Shift+88(FP), R10
 	TESTQ        R10, R10
 	JZ           shifted
 	VBROADCASTSS (R10)(AX*4), X2
@@ -78,7 +78,7 @@ edges1:
 edgesDone1:
 	VMOVUPS X0, (DI)
 	ADDQ    CX, DI
-	ADDQ    c_Step+112(FP), AX
+	INCQ    AX
 	DECQ    R9
 	JNZ     row
 	VZEROUPPER
@@ -86,24 +86,24 @@ edgesDone1:
 
 // func applyF32x8x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·applyF32x8x1(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+TEXT ·applyF32x8x1(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_Count+112(FP), R9
 
 row:
 	MOVQ         AX, R10
 	IMULQ        CX, R10
 	VXORPS       Y0, Y0, Y0
 	VMOVUPS      (R8)(R10*1), Y1
-	MOVQ         c_Shift+80(FP), R10
+	MOVQ         c_Shift+88(FP), R10
 	TESTQ        R10, R10
 	JZ           shifted
 	VBROADCASTSS (R10)(AX*4), Y2
@@ -160,7 +160,7 @@ edges1:
 edgesDone1:
 	VMOVUPS Y0, (DI)
 	ADDQ    CX, DI
-	ADDQ    c_Step+112(FP), AX
+	INCQ    AX
 	DECQ    R9
 	JNZ     row
 	VZEROUPPER
@@ -168,17 +168,17 @@ edgesDone1:
 
 // func applyF32x8x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·applyF32x8x2(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+TEXT ·applyF32x8x2(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_Count+112(FP), R9
 
 row:
 	MOVQ         AX, R10
@@ -187,7 +187,7 @@ row:
 	VXORPS       Y1, Y1, Y1
 	VMOVUPS      (R8)(R10*1), Y2
 	VMOVUPS      32(R8)(R10*1), Y3
-	MOVQ         c_Shift+80(FP), R10
+	MOVQ         c_Shift+88(FP), R10
 	TESTQ        R10, R10
 	JZ           shifted
 	VBROADCASTSS (R10)(AX*4), Y4
@@ -256,7 +256,7 @@ edgesDone1:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    CX, DI
-	ADDQ    c_Step+112(FP), AX
+	INCQ    AX
 	DECQ    R9
 	JNZ     row
 	VZEROUPPER
@@ -264,17 +264,17 @@ edgesDone1:
 
 // func applyF32x8x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·applyF32x8x4(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+TEXT ·applyF32x8x4(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_Count+112(FP), R9
 
 row:
 	MOVQ         AX, R10
@@ -287,7 +287,7 @@ row:
 	VMOVUPS      32(R8)(R10*1), Y5
 	VMOVUPS      64(R8)(R10*1), Y6
 	VMOVUPS      96(R8)(R10*1), Y7
-	MOVQ         c_Shift+80(FP), R10
+	MOVQ         c_Shift+88(FP), R10
 	TESTQ        R10, R10
 	JZ           shifted
 	VBROADCASTSS (R10)(AX*4), Y8
@@ -380,7 +380,7 @@ edgesDone1:
 	VMOVUPS Y2, 64(DI)
 	VMOVUPS Y3, 96(DI)
 	ADDQ    CX, DI
-	ADDQ    c_Step+112(FP), AX
+	INCQ    AX
 	DECQ    R9
 	JNZ     row
 	VZEROUPPER
@@ -388,24 +388,24 @@ edgesDone1:
 
 // func applyF64x2x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·applyF64x2x1(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+TEXT ·applyF64x2x1(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_Count+112(FP), R9
 
 row:
 	MOVQ         AX, R10
 	IMULQ        CX, R10
 	VXORPS       X0, X0, X0
 	VMOVUPS      (R8)(R10*1), X1
-	MOVQ         c_Shift+80(FP), R10
+	MOVQ         c_Shift+88(FP), R10
 	TESTQ        R10, R10
 	JZ           shifted
 	VBROADCASTSS (R10)(AX*4), X2
@@ -468,7 +468,7 @@ edges1:
 edgesDone1:
 	VMOVUPS X0, (DI)
 	ADDQ    CX, DI
-	ADDQ    c_Step+112(FP), AX
+	INCQ    AX
 	DECQ    R9
 	JNZ     row
 	VZEROUPPER
@@ -476,24 +476,24 @@ edgesDone1:
 
 // func applyF64x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·applyF64x4x1(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+TEXT ·applyF64x4x1(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_Count+112(FP), R9
 
 row:
 	MOVQ         AX, R10
 	IMULQ        CX, R10
 	VXORPS       Y0, Y0, Y0
 	VMOVUPS      (R8)(R10*1), Y1
-	MOVQ         c_Shift+80(FP), R10
+	MOVQ         c_Shift+88(FP), R10
 	TESTQ        R10, R10
 	JZ           shifted
 	VBROADCASTSS (R10)(AX*4), X2
@@ -556,7 +556,7 @@ edges1:
 edgesDone1:
 	VMOVUPS Y0, (DI)
 	ADDQ    CX, DI
-	ADDQ    c_Step+112(FP), AX
+	INCQ    AX
 	DECQ    R9
 	JNZ     row
 	VZEROUPPER
@@ -564,17 +564,17 @@ edgesDone1:
 
 // func applyF64x4x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·applyF64x4x2(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+TEXT ·applyF64x4x2(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_Count+112(FP), R9
 
 row:
 	MOVQ         AX, R10
@@ -583,7 +583,7 @@ row:
 	VXORPS       Y1, Y1, Y1
 	VMOVUPS      (R8)(R10*1), Y2
 	VMOVUPS      32(R8)(R10*1), Y3
-	MOVQ         c_Shift+80(FP), R10
+	MOVQ         c_Shift+88(FP), R10
 	TESTQ        R10, R10
 	JZ           shifted
 	VBROADCASTSS (R10)(AX*4), X4
@@ -658,7 +658,7 @@ edgesDone1:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    CX, DI
-	ADDQ    c_Step+112(FP), AX
+	INCQ    AX
 	DECQ    R9
 	JNZ     row
 	VZEROUPPER
@@ -666,17 +666,17 @@ edgesDone1:
 
 // func applyF64x4x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·applyF64x4x4(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+TEXT ·applyF64x4x4(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_Count+112(FP), R9
 
 row:
 	MOVQ         AX, R10
@@ -689,7 +689,7 @@ row:
 	VMOVUPS      32(R8)(R10*1), Y5
 	VMOVUPS      64(R8)(R10*1), Y6
 	VMOVUPS      96(R8)(R10*1), Y7
-	MOVQ         c_Shift+80(FP), R10
+	MOVQ         c_Shift+88(FP), R10
 	TESTQ        R10, R10
 	JZ           shifted
 	VBROADCASTSS (R10)(AX*4), X8
@@ -788,7 +788,7 @@ edgesDone1:
 	VMOVUPS Y2, 64(DI)
 	VMOVUPS Y3, 96(DI)
 	ADDQ    CX, DI
-	ADDQ    c_Step+112(FP), AX
+	INCQ    AX
 	DECQ    R9
 	JNZ     row
 	VZEROUPPER
@@ -796,24 +796,903 @@ edgesDone1:
 
 // func sweepF32x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·sweepF32x4x1(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+TEXT ·sweepF32x4x1(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), X0
-	VMOVUPS      (DI)(R10*1), X1
-	MOVQ         c_Shift+80(FP), R11
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), X0
+	VMOVUPS      (DI)(R11*1), X1
+	MOVQ         c_Shift+88(FP), R12
+	TESTQ        R12, R12
+	JZ           shifted
+	VBROADCASTSS (R12)(AX*4), X2
+	VFNMADD231PS X1, X2, X0
+
+shifted:
+	MOVL (DX)(AX*4), R12
+	MOVL 4(DX)(AX*4), R13
+	SUBQ R12, R13
+	CMPQ R13, $0x04
+	JLT  edgesDone4
+
+edges4:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), X2
+	VSUBPS       (DI)(R14*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	MOVL         4(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 4(SI)(R12*4), X2
+	VSUBPS       (DI)(R14*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	MOVL         8(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 8(SI)(R12*4), X2
+	VSUBPS       (DI)(R14*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	MOVL         12(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 12(SI)(R12*4), X2
+	VSUBPS       (DI)(R14*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	ADDQ         $0x04, R12
+	SUBQ         $0x04, R13
+	CMPQ         R13, $0x04
+	JGE          edges4
+
+edgesDone4:
+	CMPQ R13, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), X2
+	VSUBPS       (DI)(R14*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          edges1
+
+edgesDone1:
+	MOVQ         c_Scale+96(FP), R12
+	VBROADCASTSS (R12)(AX*4), X2
+	VFMADD231PS  X0, X2, X1
+	VMOVUPS      X1, (DI)(R11*1)
+	ADDQ         c_Step+120(FP), R9
+	DECQ         R10
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func sweepF32x8x1(c Call)
+// Requires: AVX, FMA3
+TEXT ·sweepF32x8x1(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Start+48(FP), DX
+	MOVQ c_Adj+56(FP), BX
+	MOVQ c_Weight+80(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+144(FP), DI
+	MOVQ c_Y+16(FP), R8
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
+
+row:
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Y0
+	VMOVUPS      (DI)(R11*1), Y1
+	MOVQ         c_Shift+88(FP), R12
+	TESTQ        R12, R12
+	JZ           shifted
+	VBROADCASTSS (R12)(AX*4), Y2
+	VFNMADD231PS Y1, Y2, Y0
+
+shifted:
+	MOVL (DX)(AX*4), R12
+	MOVL 4(DX)(AX*4), R13
+	SUBQ R12, R13
+	CMPQ R13, $0x04
+	JLT  edgesDone4
+
+edges4:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Y2
+	VSUBPS       (DI)(R14*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	MOVL         4(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 4(SI)(R12*4), Y2
+	VSUBPS       (DI)(R14*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	MOVL         8(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 8(SI)(R12*4), Y2
+	VSUBPS       (DI)(R14*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	MOVL         12(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 12(SI)(R12*4), Y2
+	VSUBPS       (DI)(R14*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	ADDQ         $0x04, R12
+	SUBQ         $0x04, R13
+	CMPQ         R13, $0x04
+	JGE          edges4
+
+edgesDone4:
+	CMPQ R13, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Y2
+	VSUBPS       (DI)(R14*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          edges1
+
+edgesDone1:
+	MOVQ         c_Scale+96(FP), R12
+	VBROADCASTSS (R12)(AX*4), Y2
+	VFMADD231PS  Y0, Y2, Y1
+	VMOVUPS      Y1, (DI)(R11*1)
+	ADDQ         c_Step+120(FP), R9
+	DECQ         R10
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func sweepF32x8x2(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·sweepF32x8x2(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Start+48(FP), DX
+	MOVQ c_Adj+56(FP), BX
+	MOVQ c_Weight+80(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+144(FP), DI
+	MOVQ c_Y+16(FP), R8
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
+
+row:
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Y0
+	VMOVUPS      32(R8)(R11*1), Y1
+	VMOVUPS      (DI)(R11*1), Y2
+	VMOVUPS      32(DI)(R11*1), Y3
+	MOVQ         c_Shift+88(FP), R12
+	TESTQ        R12, R12
+	JZ           shifted
+	VBROADCASTSS (R12)(AX*4), Y4
+	VFNMADD231PS Y2, Y4, Y0
+	VFNMADD231PS Y3, Y4, Y1
+
+shifted:
+	MOVL (DX)(AX*4), R12
+	MOVL 4(DX)(AX*4), R13
+	SUBQ R12, R13
+	CMPQ R13, $0x04
+	JLT  edgesDone4
+
+edges4:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Y4
+	VSUBPS       (DI)(R14*1), Y2, Y5
+	VSUBPS       32(DI)(R14*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	MOVL         4(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 4(SI)(R12*4), Y4
+	VSUBPS       (DI)(R14*1), Y2, Y5
+	VSUBPS       32(DI)(R14*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	MOVL         8(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 8(SI)(R12*4), Y4
+	VSUBPS       (DI)(R14*1), Y2, Y5
+	VSUBPS       32(DI)(R14*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	MOVL         12(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 12(SI)(R12*4), Y4
+	VSUBPS       (DI)(R14*1), Y2, Y5
+	VSUBPS       32(DI)(R14*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	ADDQ         $0x04, R12
+	SUBQ         $0x04, R13
+	CMPQ         R13, $0x04
+	JGE          edges4
+
+edgesDone4:
+	CMPQ R13, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Y4
+	VSUBPS       (DI)(R14*1), Y2, Y5
+	VSUBPS       32(DI)(R14*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          edges1
+
+edgesDone1:
+	MOVQ         c_Scale+96(FP), R12
+	VBROADCASTSS (R12)(AX*4), Y4
+	VFMADD231PS  Y0, Y4, Y2
+	VFMADD231PS  Y1, Y4, Y3
+	VMOVUPS      Y2, (DI)(R11*1)
+	VMOVUPS      Y3, 32(DI)(R11*1)
+	ADDQ         c_Step+120(FP), R9
+	DECQ         R10
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func sweepF32x8x4(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·sweepF32x8x4(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Start+48(FP), DX
+	MOVQ c_Adj+56(FP), BX
+	MOVQ c_Weight+80(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+144(FP), DI
+	MOVQ c_Y+16(FP), R8
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
+
+row:
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	PREFETCHT1   64(R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
+	PREFETCHT1   64(DI)(R11*1)
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Y0
+	VMOVUPS      32(R8)(R11*1), Y1
+	VMOVUPS      64(R8)(R11*1), Y2
+	VMOVUPS      96(R8)(R11*1), Y3
+	VMOVUPS      (DI)(R11*1), Y4
+	VMOVUPS      32(DI)(R11*1), Y5
+	VMOVUPS      64(DI)(R11*1), Y6
+	VMOVUPS      96(DI)(R11*1), Y7
+	MOVQ         c_Shift+88(FP), R12
+	TESTQ        R12, R12
+	JZ           shifted
+	VBROADCASTSS (R12)(AX*4), Y8
+	VFNMADD231PS Y4, Y8, Y0
+	VFNMADD231PS Y5, Y8, Y1
+	VFNMADD231PS Y6, Y8, Y2
+	VFNMADD231PS Y7, Y8, Y3
+
+shifted:
+	MOVL (DX)(AX*4), R12
+	MOVL 4(DX)(AX*4), R13
+	SUBQ R12, R13
+	CMPQ R13, $0x04
+	JLT  edgesDone4
+
+edges4:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Y8
+	VSUBPS       (DI)(R14*1), Y4, Y9
+	VSUBPS       32(DI)(R14*1), Y5, Y10
+	VSUBPS       64(DI)(R14*1), Y6, Y11
+	VSUBPS       96(DI)(R14*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	MOVL         4(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 4(SI)(R12*4), Y8
+	VSUBPS       (DI)(R14*1), Y4, Y9
+	VSUBPS       32(DI)(R14*1), Y5, Y10
+	VSUBPS       64(DI)(R14*1), Y6, Y11
+	VSUBPS       96(DI)(R14*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	MOVL         8(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 8(SI)(R12*4), Y8
+	VSUBPS       (DI)(R14*1), Y4, Y9
+	VSUBPS       32(DI)(R14*1), Y5, Y10
+	VSUBPS       64(DI)(R14*1), Y6, Y11
+	VSUBPS       96(DI)(R14*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	MOVL         12(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 12(SI)(R12*4), Y8
+	VSUBPS       (DI)(R14*1), Y4, Y9
+	VSUBPS       32(DI)(R14*1), Y5, Y10
+	VSUBPS       64(DI)(R14*1), Y6, Y11
+	VSUBPS       96(DI)(R14*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	ADDQ         $0x04, R12
+	SUBQ         $0x04, R13
+	CMPQ         R13, $0x04
+	JGE          edges4
+
+edgesDone4:
+	CMPQ R13, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Y8
+	VSUBPS       (DI)(R14*1), Y4, Y9
+	VSUBPS       32(DI)(R14*1), Y5, Y10
+	VSUBPS       64(DI)(R14*1), Y6, Y11
+	VSUBPS       96(DI)(R14*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          edges1
+
+edgesDone1:
+	MOVQ         c_Scale+96(FP), R12
+	VBROADCASTSS (R12)(AX*4), Y8
+	VFMADD231PS  Y0, Y8, Y4
+	VFMADD231PS  Y1, Y8, Y5
+	VFMADD231PS  Y2, Y8, Y6
+	VFMADD231PS  Y3, Y8, Y7
+	VMOVUPS      Y4, (DI)(R11*1)
+	VMOVUPS      Y5, 32(DI)(R11*1)
+	VMOVUPS      Y6, 64(DI)(R11*1)
+	VMOVUPS      Y7, 96(DI)(R11*1)
+	ADDQ         c_Step+120(FP), R9
+	DECQ         R10
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func sweepF64x2x1(c Call)
+// Requires: AVX, FMA3
+TEXT ·sweepF64x2x1(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Start+48(FP), DX
+	MOVQ c_Adj+56(FP), BX
+	MOVQ c_Weight+80(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+144(FP), DI
+	MOVQ c_Y+16(FP), R8
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
+
+row:
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), X0
+	VMOVUPS      (DI)(R11*1), X1
+	MOVQ         c_Shift+88(FP), R12
+	TESTQ        R12, R12
+	JZ           shifted
+	VBROADCASTSS (R12)(AX*4), X2
+	VCVTPS2PD    X2, X2
+	VFNMADD231PD X1, X2, X0
+
+shifted:
+	MOVL (DX)(AX*4), R12
+	MOVL 4(DX)(AX*4), R13
+	SUBQ R12, R13
+	CMPQ R13, $0x04
+	JLT  edgesDone4
+
+edges4:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (DI)(R14*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	MOVL         4(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 4(SI)(R12*4), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (DI)(R14*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	MOVL         8(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 8(SI)(R12*4), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (DI)(R14*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	MOVL         12(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 12(SI)(R12*4), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (DI)(R14*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	ADDQ         $0x04, R12
+	SUBQ         $0x04, R13
+	CMPQ         R13, $0x04
+	JGE          edges4
+
+edgesDone4:
+	CMPQ R13, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (DI)(R14*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          edges1
+
+edgesDone1:
+	MOVQ         c_Scale+96(FP), R12
+	VBROADCASTSS (R12)(AX*4), X2
+	VCVTPS2PD    X2, X2
+	VFMADD231PD  X0, X2, X1
+	VMOVUPS      X1, (DI)(R11*1)
+	ADDQ         c_Step+120(FP), R9
+	DECQ         R10
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func sweepF64x4x1(c Call)
+// Requires: AVX, FMA3
+TEXT ·sweepF64x4x1(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Start+48(FP), DX
+	MOVQ c_Adj+56(FP), BX
+	MOVQ c_Weight+80(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+144(FP), DI
+	MOVQ c_Y+16(FP), R8
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
+
+row:
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Y0
+	VMOVUPS      (DI)(R11*1), Y1
+	MOVQ         c_Shift+88(FP), R12
+	TESTQ        R12, R12
+	JZ           shifted
+	VBROADCASTSS (R12)(AX*4), X2
+	VCVTPS2PD    X2, Y2
+	VFNMADD231PD Y1, Y2, Y0
+
+shifted:
+	MOVL (DX)(AX*4), R12
+	MOVL 4(DX)(AX*4), R13
+	SUBQ R12, R13
+	CMPQ R13, $0x04
+	JLT  edgesDone4
+
+edges4:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (DI)(R14*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	MOVL         4(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 4(SI)(R12*4), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (DI)(R14*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	MOVL         8(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 8(SI)(R12*4), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (DI)(R14*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	MOVL         12(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 12(SI)(R12*4), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (DI)(R14*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	ADDQ         $0x04, R12
+	SUBQ         $0x04, R13
+	CMPQ         R13, $0x04
+	JGE          edges4
+
+edgesDone4:
+	CMPQ R13, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (DI)(R14*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          edges1
+
+edgesDone1:
+	MOVQ         c_Scale+96(FP), R12
+	VBROADCASTSS (R12)(AX*4), X2
+	VCVTPS2PD    X2, Y2
+	VFMADD231PD  Y0, Y2, Y1
+	VMOVUPS      Y1, (DI)(R11*1)
+	ADDQ         c_Step+120(FP), R9
+	DECQ         R10
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func sweepF64x4x2(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·sweepF64x4x2(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Start+48(FP), DX
+	MOVQ c_Adj+56(FP), BX
+	MOVQ c_Weight+80(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+144(FP), DI
+	MOVQ c_Y+16(FP), R8
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
+
+row:
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Y0
+	VMOVUPS      32(R8)(R11*1), Y1
+	VMOVUPS      (DI)(R11*1), Y2
+	VMOVUPS      32(DI)(R11*1), Y3
+	MOVQ         c_Shift+88(FP), R12
+	TESTQ        R12, R12
+	JZ           shifted
+	VBROADCASTSS (R12)(AX*4), X4
+	VCVTPS2PD    X4, Y4
+	VFNMADD231PD Y2, Y4, Y0
+	VFNMADD231PD Y3, Y4, Y1
+
+shifted:
+	MOVL (DX)(AX*4), R12
+	MOVL 4(DX)(AX*4), R13
+	SUBQ R12, R13
+	CMPQ R13, $0x04
+	JLT  edgesDone4
+
+edges4:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (DI)(R14*1), Y2, Y5
+	VSUBPD       32(DI)(R14*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	MOVL         4(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 4(SI)(R12*4), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (DI)(R14*1), Y2, Y5
+	VSUBPD       32(DI)(R14*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	MOVL         8(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 8(SI)(R12*4), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (DI)(R14*1), Y2, Y5
+	VSUBPD       32(DI)(R14*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	MOVL         12(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 12(SI)(R12*4), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (DI)(R14*1), Y2, Y5
+	VSUBPD       32(DI)(R14*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	ADDQ         $0x04, R12
+	SUBQ         $0x04, R13
+	CMPQ         R13, $0x04
+	JGE          edges4
+
+edgesDone4:
+	CMPQ R13, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (DI)(R14*1), Y2, Y5
+	VSUBPD       32(DI)(R14*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          edges1
+
+edgesDone1:
+	MOVQ         c_Scale+96(FP), R12
+	VBROADCASTSS (R12)(AX*4), X4
+	VCVTPS2PD    X4, Y4
+	VFMADD231PD  Y0, Y4, Y2
+	VFMADD231PD  Y1, Y4, Y3
+	VMOVUPS      Y2, (DI)(R11*1)
+	VMOVUPS      Y3, 32(DI)(R11*1)
+	ADDQ         c_Step+120(FP), R9
+	DECQ         R10
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func sweepF64x4x4(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·sweepF64x4x4(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Start+48(FP), DX
+	MOVQ c_Adj+56(FP), BX
+	MOVQ c_Weight+80(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+144(FP), DI
+	MOVQ c_Y+16(FP), R8
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
+
+row:
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	PREFETCHT1   64(R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
+	PREFETCHT1   64(DI)(R11*1)
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Y0
+	VMOVUPS      32(R8)(R11*1), Y1
+	VMOVUPS      64(R8)(R11*1), Y2
+	VMOVUPS      96(R8)(R11*1), Y3
+	VMOVUPS      (DI)(R11*1), Y4
+	VMOVUPS      32(DI)(R11*1), Y5
+	VMOVUPS      64(DI)(R11*1), Y6
+	VMOVUPS      96(DI)(R11*1), Y7
+	MOVQ         c_Shift+88(FP), R12
+	TESTQ        R12, R12
+	JZ           shifted
+	VBROADCASTSS (R12)(AX*4), X8
+	VCVTPS2PD    X8, Y8
+	VFNMADD231PD Y4, Y8, Y0
+	VFNMADD231PD Y5, Y8, Y1
+	VFNMADD231PD Y6, Y8, Y2
+	VFNMADD231PD Y7, Y8, Y3
+
+shifted:
+	MOVL (DX)(AX*4), R12
+	MOVL 4(DX)(AX*4), R13
+	SUBQ R12, R13
+	CMPQ R13, $0x04
+	JLT  edgesDone4
+
+edges4:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (DI)(R14*1), Y4, Y9
+	VSUBPD       32(DI)(R14*1), Y5, Y10
+	VSUBPD       64(DI)(R14*1), Y6, Y11
+	VSUBPD       96(DI)(R14*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	MOVL         4(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 4(SI)(R12*4), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (DI)(R14*1), Y4, Y9
+	VSUBPD       32(DI)(R14*1), Y5, Y10
+	VSUBPD       64(DI)(R14*1), Y6, Y11
+	VSUBPD       96(DI)(R14*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	MOVL         8(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 8(SI)(R12*4), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (DI)(R14*1), Y4, Y9
+	VSUBPD       32(DI)(R14*1), Y5, Y10
+	VSUBPD       64(DI)(R14*1), Y6, Y11
+	VSUBPD       96(DI)(R14*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	MOVL         12(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 12(SI)(R12*4), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (DI)(R14*1), Y4, Y9
+	VSUBPD       32(DI)(R14*1), Y5, Y10
+	VSUBPD       64(DI)(R14*1), Y6, Y11
+	VSUBPD       96(DI)(R14*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	ADDQ         $0x04, R12
+	SUBQ         $0x04, R13
+	CMPQ         R13, $0x04
+	JGE          edges4
+
+edgesDone4:
+	CMPQ R13, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (DI)(R14*1), Y4, Y9
+	VSUBPD       32(DI)(R14*1), Y5, Y10
+	VSUBPD       64(DI)(R14*1), Y6, Y11
+	VSUBPD       96(DI)(R14*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          edges1
+
+edgesDone1:
+	MOVQ         c_Scale+96(FP), R12
+	VBROADCASTSS (R12)(AX*4), X8
+	VCVTPS2PD    X8, Y8
+	VFMADD231PD  Y0, Y8, Y4
+	VFMADD231PD  Y1, Y8, Y5
+	VFMADD231PD  Y2, Y8, Y6
+	VFMADD231PD  Y3, Y8, Y7
+	VMOVUPS      Y4, (DI)(R11*1)
+	VMOVUPS      Y5, 32(DI)(R11*1)
+	VMOVUPS      Y6, 64(DI)(R11*1)
+	VMOVUPS      Y7, 96(DI)(R11*1)
+	ADDQ         c_Step+120(FP), R9
+	DECQ         R10
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func restrictF32x4x1(c Call)
+// Requires: AVX, FMA3
+TEXT ·restrictF32x4x1(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Start+48(FP), DX
+	MOVQ c_Adj+56(FP), BX
+	MOVQ c_Weight+80(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+144(FP), DI
+	MOVQ c_Y+16(FP), R8
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
+
+row:
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), X0
+	VMOVUPS      (DI)(R11*1), X1
+	MOVQ         c_Shift+88(FP), R11
 	TESTQ        R11, R11
 	JZ           shifted
 	VBROADCASTSS (R11)(AX*4), X2
@@ -868,36 +1747,42 @@ edges1:
 	JGE          edges1
 
 edgesDone1:
-	MOVQ         c_Scale+88(FP), R11
-	VBROADCASTSS (R11)(AX*4), X2
-	VFMADD231PS  X0, X2, X1
-	VMOVUPS      X1, (DI)(R10*1)
-	ADDQ         c_Step+112(FP), AX
-	DECQ         R9
-	JNZ          row
+	MOVQ    c_Parent+64(FP), R11
+	MOVL    (R11)(AX*4), AX
+	IMULQ   CX, AX
+	MOVQ    c_Dst+0(FP), R11
+	ADDQ    c_Offset+144(FP), R11
+	VADDPS  (R11)(AX*1), X0, X0
+	VMOVUPS X0, (R11)(AX*1)
+	ADDQ    c_Step+120(FP), R9
+	DECQ    R10
+	JNZ     row
 	VZEROUPPER
 	RET
 
-// func sweepF32x8x1(c Call)
+// func restrictF32x8x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·sweepF32x8x1(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+TEXT ·restrictF32x8x1(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Y0
-	VMOVUPS      (DI)(R10*1), Y1
-	MOVQ         c_Shift+80(FP), R11
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Y0
+	VMOVUPS      (DI)(R11*1), Y1
+	MOVQ         c_Shift+88(FP), R11
 	TESTQ        R11, R11
 	JZ           shifted
 	VBROADCASTSS (R11)(AX*4), Y2
@@ -952,38 +1837,51 @@ edges1:
 	JGE          edges1
 
 edgesDone1:
-	MOVQ         c_Scale+88(FP), R11
-	VBROADCASTSS (R11)(AX*4), Y2
-	VFMADD231PS  Y0, Y2, Y1
-	VMOVUPS      Y1, (DI)(R10*1)
-	ADDQ         c_Step+112(FP), AX
-	DECQ         R9
-	JNZ          row
+	MOVQ    c_Parent+64(FP), R11
+	MOVL    (R11)(AX*4), AX
+	IMULQ   CX, AX
+	MOVQ    c_Dst+0(FP), R11
+	ADDQ    c_Offset+144(FP), R11
+	VADDPS  (R11)(AX*1), Y0, Y0
+	VMOVUPS Y0, (R11)(AX*1)
+	ADDQ    c_Step+120(FP), R9
+	DECQ    R10
+	JNZ     row
 	VZEROUPPER
 	RET
 
-// func sweepF32x8x2(c Call)
-// Requires: AVX, FMA3
-TEXT ·sweepF32x8x2(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+// func restrictF32x8x2(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·restrictF32x8x2(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Y0
-	VMOVUPS      32(R8)(R10*1), Y1
-	VMOVUPS      (DI)(R10*1), Y2
-	VMOVUPS      32(DI)(R10*1), Y3
-	MOVQ         c_Shift+80(FP), R11
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Y0
+	VMOVUPS      32(R8)(R11*1), Y1
+	VMOVUPS      (DI)(R11*1), Y2
+	VMOVUPS      32(DI)(R11*1), Y3
+	MOVQ         c_Shift+88(FP), R11
 	TESTQ        R11, R11
 	JZ           shifted
 	VBROADCASTSS (R11)(AX*4), Y4
@@ -1049,44 +1947,59 @@ edges1:
 	JGE          edges1
 
 edgesDone1:
-	MOVQ         c_Scale+88(FP), R11
-	VBROADCASTSS (R11)(AX*4), Y4
-	VFMADD231PS  Y0, Y4, Y2
-	VFMADD231PS  Y1, Y4, Y3
-	VMOVUPS      Y2, (DI)(R10*1)
-	VMOVUPS      Y3, 32(DI)(R10*1)
-	ADDQ         c_Step+112(FP), AX
-	DECQ         R9
-	JNZ          row
+	MOVQ    c_Parent+64(FP), R11
+	MOVL    (R11)(AX*4), AX
+	IMULQ   CX, AX
+	MOVQ    c_Dst+0(FP), R11
+	ADDQ    c_Offset+144(FP), R11
+	VADDPS  (R11)(AX*1), Y0, Y0
+	VADDPS  32(R11)(AX*1), Y1, Y1
+	VMOVUPS Y0, (R11)(AX*1)
+	VMOVUPS Y1, 32(R11)(AX*1)
+	ADDQ    c_Step+120(FP), R9
+	DECQ    R10
+	JNZ     row
 	VZEROUPPER
 	RET
 
-// func sweepF32x8x4(c Call)
-// Requires: AVX, FMA3
-TEXT ·sweepF32x8x4(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+// func restrictF32x8x4(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·restrictF32x8x4(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Y0
-	VMOVUPS      32(R8)(R10*1), Y1
-	VMOVUPS      64(R8)(R10*1), Y2
-	VMOVUPS      96(R8)(R10*1), Y3
-	VMOVUPS      (DI)(R10*1), Y4
-	VMOVUPS      32(DI)(R10*1), Y5
-	VMOVUPS      64(DI)(R10*1), Y6
-	VMOVUPS      96(DI)(R10*1), Y7
-	MOVQ         c_Shift+80(FP), R11
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	PREFETCHT1   64(R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
+	PREFETCHT1   64(DI)(R11*1)
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Y0
+	VMOVUPS      32(R8)(R11*1), Y1
+	VMOVUPS      64(R8)(R11*1), Y2
+	VMOVUPS      96(R8)(R11*1), Y3
+	VMOVUPS      (DI)(R11*1), Y4
+	VMOVUPS      32(DI)(R11*1), Y5
+	VMOVUPS      64(DI)(R11*1), Y6
+	VMOVUPS      96(DI)(R11*1), Y7
+	MOVQ         c_Shift+88(FP), R11
 	TESTQ        R11, R11
 	JZ           shifted
 	VBROADCASTSS (R11)(AX*4), Y8
@@ -1174,42 +2087,48 @@ edges1:
 	JGE          edges1
 
 edgesDone1:
-	MOVQ         c_Scale+88(FP), R11
-	VBROADCASTSS (R11)(AX*4), Y8
-	VFMADD231PS  Y0, Y8, Y4
-	VFMADD231PS  Y1, Y8, Y5
-	VFMADD231PS  Y2, Y8, Y6
-	VFMADD231PS  Y3, Y8, Y7
-	VMOVUPS      Y4, (DI)(R10*1)
-	VMOVUPS      Y5, 32(DI)(R10*1)
-	VMOVUPS      Y6, 64(DI)(R10*1)
-	VMOVUPS      Y7, 96(DI)(R10*1)
-	ADDQ         c_Step+112(FP), AX
-	DECQ         R9
-	JNZ          row
+	MOVQ    c_Parent+64(FP), R11
+	MOVL    (R11)(AX*4), AX
+	IMULQ   CX, AX
+	MOVQ    c_Dst+0(FP), R11
+	ADDQ    c_Offset+144(FP), R11
+	VADDPS  (R11)(AX*1), Y0, Y0
+	VADDPS  32(R11)(AX*1), Y1, Y1
+	VADDPS  64(R11)(AX*1), Y2, Y2
+	VADDPS  96(R11)(AX*1), Y3, Y3
+	VMOVUPS Y0, (R11)(AX*1)
+	VMOVUPS Y1, 32(R11)(AX*1)
+	VMOVUPS Y2, 64(R11)(AX*1)
+	VMOVUPS Y3, 96(R11)(AX*1)
+	ADDQ    c_Step+120(FP), R9
+	DECQ    R10
+	JNZ     row
 	VZEROUPPER
 	RET
 
-// func sweepF64x2x1(c Call)
+// func restrictF64x2x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·sweepF64x2x1(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+TEXT ·restrictF64x2x1(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), X0
-	VMOVUPS      (DI)(R10*1), X1
-	MOVQ         c_Shift+80(FP), R11
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), X0
+	VMOVUPS      (DI)(R11*1), X1
+	MOVQ         c_Shift+88(FP), R11
 	TESTQ        R11, R11
 	JZ           shifted
 	VBROADCASTSS (R11)(AX*4), X2
@@ -1270,37 +2189,42 @@ edges1:
 	JGE          edges1
 
 edgesDone1:
-	MOVQ         c_Scale+88(FP), R11
-	VBROADCASTSS (R11)(AX*4), X2
-	VCVTPS2PD    X2, X2
-	VFMADD231PD  X0, X2, X1
-	VMOVUPS      X1, (DI)(R10*1)
-	ADDQ         c_Step+112(FP), AX
-	DECQ         R9
-	JNZ          row
+	MOVQ    c_Parent+64(FP), R11
+	MOVL    (R11)(AX*4), AX
+	IMULQ   CX, AX
+	MOVQ    c_Dst+0(FP), R11
+	ADDQ    c_Offset+144(FP), R11
+	VADDPD  (R11)(AX*1), X0, X0
+	VMOVUPS X0, (R11)(AX*1)
+	ADDQ    c_Step+120(FP), R9
+	DECQ    R10
+	JNZ     row
 	VZEROUPPER
 	RET
 
-// func sweepF64x4x1(c Call)
+// func restrictF64x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·sweepF64x4x1(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+TEXT ·restrictF64x4x1(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Y0
-	VMOVUPS      (DI)(R10*1), Y1
-	MOVQ         c_Shift+80(FP), R11
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Y0
+	VMOVUPS      (DI)(R11*1), Y1
+	MOVQ         c_Shift+88(FP), R11
 	TESTQ        R11, R11
 	JZ           shifted
 	VBROADCASTSS (R11)(AX*4), X2
@@ -1361,39 +2285,51 @@ edges1:
 	JGE          edges1
 
 edgesDone1:
-	MOVQ         c_Scale+88(FP), R11
-	VBROADCASTSS (R11)(AX*4), X2
-	VCVTPS2PD    X2, Y2
-	VFMADD231PD  Y0, Y2, Y1
-	VMOVUPS      Y1, (DI)(R10*1)
-	ADDQ         c_Step+112(FP), AX
-	DECQ         R9
-	JNZ          row
+	MOVQ    c_Parent+64(FP), R11
+	MOVL    (R11)(AX*4), AX
+	IMULQ   CX, AX
+	MOVQ    c_Dst+0(FP), R11
+	ADDQ    c_Offset+144(FP), R11
+	VADDPD  (R11)(AX*1), Y0, Y0
+	VMOVUPS Y0, (R11)(AX*1)
+	ADDQ    c_Step+120(FP), R9
+	DECQ    R10
+	JNZ     row
 	VZEROUPPER
 	RET
 
-// func sweepF64x4x2(c Call)
-// Requires: AVX, FMA3
-TEXT ·sweepF64x4x2(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+// func restrictF64x4x2(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·restrictF64x4x2(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Y0
-	VMOVUPS      32(R8)(R10*1), Y1
-	VMOVUPS      (DI)(R10*1), Y2
-	VMOVUPS      32(DI)(R10*1), Y3
-	MOVQ         c_Shift+80(FP), R11
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Y0
+	VMOVUPS      32(R8)(R11*1), Y1
+	VMOVUPS      (DI)(R11*1), Y2
+	VMOVUPS      32(DI)(R11*1), Y3
+	MOVQ         c_Shift+88(FP), R11
 	TESTQ        R11, R11
 	JZ           shifted
 	VBROADCASTSS (R11)(AX*4), X4
@@ -1465,45 +2401,59 @@ edges1:
 	JGE          edges1
 
 edgesDone1:
-	MOVQ         c_Scale+88(FP), R11
-	VBROADCASTSS (R11)(AX*4), X4
-	VCVTPS2PD    X4, Y4
-	VFMADD231PD  Y0, Y4, Y2
-	VFMADD231PD  Y1, Y4, Y3
-	VMOVUPS      Y2, (DI)(R10*1)
-	VMOVUPS      Y3, 32(DI)(R10*1)
-	ADDQ         c_Step+112(FP), AX
-	DECQ         R9
-	JNZ          row
+	MOVQ    c_Parent+64(FP), R11
+	MOVL    (R11)(AX*4), AX
+	IMULQ   CX, AX
+	MOVQ    c_Dst+0(FP), R11
+	ADDQ    c_Offset+144(FP), R11
+	VADDPD  (R11)(AX*1), Y0, Y0
+	VADDPD  32(R11)(AX*1), Y1, Y1
+	VMOVUPS Y0, (R11)(AX*1)
+	VMOVUPS Y1, 32(R11)(AX*1)
+	ADDQ    c_Step+120(FP), R9
+	DECQ    R10
+	JNZ     row
 	VZEROUPPER
 	RET
 
-// func sweepF64x4x4(c Call)
-// Requires: AVX, FMA3
-TEXT ·sweepF64x4x4(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+// func restrictF64x4x4(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·restrictF64x4x4(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Y0
-	VMOVUPS      32(R8)(R10*1), Y1
-	VMOVUPS      64(R8)(R10*1), Y2
-	VMOVUPS      96(R8)(R10*1), Y3
-	VMOVUPS      (DI)(R10*1), Y4
-	VMOVUPS      32(DI)(R10*1), Y5
-	VMOVUPS      64(DI)(R10*1), Y6
-	VMOVUPS      96(DI)(R10*1), Y7
-	MOVQ         c_Shift+80(FP), R11
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	PREFETCHT1   64(R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
+	PREFETCHT1   64(DI)(R11*1)
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Y0
+	VMOVUPS      32(R8)(R11*1), Y1
+	VMOVUPS      64(R8)(R11*1), Y2
+	VMOVUPS      96(R8)(R11*1), Y3
+	VMOVUPS      (DI)(R11*1), Y4
+	VMOVUPS      32(DI)(R11*1), Y5
+	VMOVUPS      64(DI)(R11*1), Y6
+	VMOVUPS      96(DI)(R11*1), Y7
+	MOVQ         c_Shift+88(FP), R11
 	TESTQ        R11, R11
 	JZ           shifted
 	VBROADCASTSS (R11)(AX*4), X8
@@ -1597,881 +2547,43 @@ edges1:
 	JGE          edges1
 
 edgesDone1:
-	MOVQ         c_Scale+88(FP), R11
-	VBROADCASTSS (R11)(AX*4), X8
-	VCVTPS2PD    X8, Y8
-	VFMADD231PD  Y0, Y8, Y4
-	VFMADD231PD  Y1, Y8, Y5
-	VFMADD231PD  Y2, Y8, Y6
-	VFMADD231PD  Y3, Y8, Y7
-	VMOVUPS      Y4, (DI)(R10*1)
-	VMOVUPS      Y5, 32(DI)(R10*1)
-	VMOVUPS      Y6, 64(DI)(R10*1)
-	VMOVUPS      Y7, 96(DI)(R10*1)
-	ADDQ         c_Step+112(FP), AX
-	DECQ         R9
-	JNZ          row
-	VZEROUPPER
-	RET
-
-// func restrictF32x4x1(c Call)
-// Requires: AVX, FMA3
-TEXT ·restrictF32x4x1(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
-	MOVQ c_Start+48(FP), DX
-	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
-	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
-	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
-
-row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), X0
-	VMOVUPS      (DI)(R10*1), X1
-	MOVQ         c_Shift+80(FP), R10
-	TESTQ        R10, R10
-	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), X2
-	VFNMADD231PS X1, X2, X0
-
-shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
-	JLT  edgesDone4
-
-edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X2
-	VSUBPS       (DI)(R12*1), X1, X3
-	VFNMADD231PS X3, X2, X0
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), X2
-	VSUBPS       (DI)(R12*1), X1, X3
-	VFNMADD231PS X3, X2, X0
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), X2
-	VSUBPS       (DI)(R12*1), X1, X3
-	VFNMADD231PS X3, X2, X0
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), X2
-	VSUBPS       (DI)(R12*1), X1, X3
-	VFNMADD231PS X3, X2, X0
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
-	JGE          edges4
-
-edgesDone4:
-	CMPQ R11, $0x01
-	JLT  edgesDone1
-
-edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X2
-	VSUBPS       (DI)(R12*1), X1, X3
-	VFNMADD231PS X3, X2, X0
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          edges1
-
-edgesDone1:
-	MOVQ    c_Parent+64(FP), R10
-	MOVL    (R10)(AX*4), R10
-	IMULQ   CX, R10
+	MOVQ    c_Parent+64(FP), R11
+	MOVL    (R11)(AX*4), AX
+	IMULQ   CX, AX
 	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+128(FP), R11
-	VADDPS  (R11)(R10*1), X0, X0
-	VMOVUPS X0, (R11)(R10*1)
-	ADDQ    c_Step+112(FP), AX
-	DECQ    R9
-	JNZ     row
-	VZEROUPPER
-	RET
-
-// func restrictF32x8x1(c Call)
-// Requires: AVX, FMA3
-TEXT ·restrictF32x8x1(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
-	MOVQ c_Start+48(FP), DX
-	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
-	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
-	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
-
-row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Y0
-	VMOVUPS      (DI)(R10*1), Y1
-	MOVQ         c_Shift+80(FP), R10
-	TESTQ        R10, R10
-	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), Y2
-	VFNMADD231PS Y1, Y2, Y0
-
-shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
-	JLT  edgesDone4
-
-edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y2
-	VSUBPS       (DI)(R12*1), Y1, Y3
-	VFNMADD231PS Y3, Y2, Y0
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), Y2
-	VSUBPS       (DI)(R12*1), Y1, Y3
-	VFNMADD231PS Y3, Y2, Y0
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), Y2
-	VSUBPS       (DI)(R12*1), Y1, Y3
-	VFNMADD231PS Y3, Y2, Y0
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), Y2
-	VSUBPS       (DI)(R12*1), Y1, Y3
-	VFNMADD231PS Y3, Y2, Y0
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
-	JGE          edges4
-
-edgesDone4:
-	CMPQ R11, $0x01
-	JLT  edgesDone1
-
-edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y2
-	VSUBPS       (DI)(R12*1), Y1, Y3
-	VFNMADD231PS Y3, Y2, Y0
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          edges1
-
-edgesDone1:
-	MOVQ    c_Parent+64(FP), R10
-	MOVL    (R10)(AX*4), R10
-	IMULQ   CX, R10
-	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+128(FP), R11
-	VADDPS  (R11)(R10*1), Y0, Y0
-	VMOVUPS Y0, (R11)(R10*1)
-	ADDQ    c_Step+112(FP), AX
-	DECQ    R9
-	JNZ     row
-	VZEROUPPER
-	RET
-
-// func restrictF32x8x2(c Call)
-// Requires: AVX, FMA3
-TEXT ·restrictF32x8x2(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
-	MOVQ c_Start+48(FP), DX
-	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
-	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
-	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
-
-row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Y0
-	VMOVUPS      32(R8)(R10*1), Y1
-	VMOVUPS      (DI)(R10*1), Y2
-	VMOVUPS      32(DI)(R10*1), Y3
-	MOVQ         c_Shift+80(FP), R10
-	TESTQ        R10, R10
-	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), Y4
-	VFNMADD231PS Y2, Y4, Y0
-	VFNMADD231PS Y3, Y4, Y1
-
-shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
-	JLT  edgesDone4
-
-edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y4
-	VSUBPS       (DI)(R12*1), Y2, Y5
-	VSUBPS       32(DI)(R12*1), Y3, Y6
-	VFNMADD231PS Y5, Y4, Y0
-	VFNMADD231PS Y6, Y4, Y1
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), Y4
-	VSUBPS       (DI)(R12*1), Y2, Y5
-	VSUBPS       32(DI)(R12*1), Y3, Y6
-	VFNMADD231PS Y5, Y4, Y0
-	VFNMADD231PS Y6, Y4, Y1
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), Y4
-	VSUBPS       (DI)(R12*1), Y2, Y5
-	VSUBPS       32(DI)(R12*1), Y3, Y6
-	VFNMADD231PS Y5, Y4, Y0
-	VFNMADD231PS Y6, Y4, Y1
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), Y4
-	VSUBPS       (DI)(R12*1), Y2, Y5
-	VSUBPS       32(DI)(R12*1), Y3, Y6
-	VFNMADD231PS Y5, Y4, Y0
-	VFNMADD231PS Y6, Y4, Y1
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
-	JGE          edges4
-
-edgesDone4:
-	CMPQ R11, $0x01
-	JLT  edgesDone1
-
-edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y4
-	VSUBPS       (DI)(R12*1), Y2, Y5
-	VSUBPS       32(DI)(R12*1), Y3, Y6
-	VFNMADD231PS Y5, Y4, Y0
-	VFNMADD231PS Y6, Y4, Y1
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          edges1
-
-edgesDone1:
-	MOVQ    c_Parent+64(FP), R10
-	MOVL    (R10)(AX*4), R10
-	IMULQ   CX, R10
-	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+128(FP), R11
-	VADDPS  (R11)(R10*1), Y0, Y0
-	VADDPS  32(R11)(R10*1), Y1, Y1
-	VMOVUPS Y0, (R11)(R10*1)
-	VMOVUPS Y1, 32(R11)(R10*1)
-	ADDQ    c_Step+112(FP), AX
-	DECQ    R9
-	JNZ     row
-	VZEROUPPER
-	RET
-
-// func restrictF32x8x4(c Call)
-// Requires: AVX, FMA3
-TEXT ·restrictF32x8x4(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
-	MOVQ c_Start+48(FP), DX
-	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
-	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
-	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
-
-row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Y0
-	VMOVUPS      32(R8)(R10*1), Y1
-	VMOVUPS      64(R8)(R10*1), Y2
-	VMOVUPS      96(R8)(R10*1), Y3
-	VMOVUPS      (DI)(R10*1), Y4
-	VMOVUPS      32(DI)(R10*1), Y5
-	VMOVUPS      64(DI)(R10*1), Y6
-	VMOVUPS      96(DI)(R10*1), Y7
-	MOVQ         c_Shift+80(FP), R10
-	TESTQ        R10, R10
-	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), Y8
-	VFNMADD231PS Y4, Y8, Y0
-	VFNMADD231PS Y5, Y8, Y1
-	VFNMADD231PS Y6, Y8, Y2
-	VFNMADD231PS Y7, Y8, Y3
-
-shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
-	JLT  edgesDone4
-
-edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y8
-	VSUBPS       (DI)(R12*1), Y4, Y9
-	VSUBPS       32(DI)(R12*1), Y5, Y10
-	VSUBPS       64(DI)(R12*1), Y6, Y11
-	VSUBPS       96(DI)(R12*1), Y7, Y12
-	VFNMADD231PS Y9, Y8, Y0
-	VFNMADD231PS Y10, Y8, Y1
-	VFNMADD231PS Y11, Y8, Y2
-	VFNMADD231PS Y12, Y8, Y3
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), Y8
-	VSUBPS       (DI)(R12*1), Y4, Y9
-	VSUBPS       32(DI)(R12*1), Y5, Y10
-	VSUBPS       64(DI)(R12*1), Y6, Y11
-	VSUBPS       96(DI)(R12*1), Y7, Y12
-	VFNMADD231PS Y9, Y8, Y0
-	VFNMADD231PS Y10, Y8, Y1
-	VFNMADD231PS Y11, Y8, Y2
-	VFNMADD231PS Y12, Y8, Y3
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), Y8
-	VSUBPS       (DI)(R12*1), Y4, Y9
-	VSUBPS       32(DI)(R12*1), Y5, Y10
-	VSUBPS       64(DI)(R12*1), Y6, Y11
-	VSUBPS       96(DI)(R12*1), Y7, Y12
-	VFNMADD231PS Y9, Y8, Y0
-	VFNMADD231PS Y10, Y8, Y1
-	VFNMADD231PS Y11, Y8, Y2
-	VFNMADD231PS Y12, Y8, Y3
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), Y8
-	VSUBPS       (DI)(R12*1), Y4, Y9
-	VSUBPS       32(DI)(R12*1), Y5, Y10
-	VSUBPS       64(DI)(R12*1), Y6, Y11
-	VSUBPS       96(DI)(R12*1), Y7, Y12
-	VFNMADD231PS Y9, Y8, Y0
-	VFNMADD231PS Y10, Y8, Y1
-	VFNMADD231PS Y11, Y8, Y2
-	VFNMADD231PS Y12, Y8, Y3
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
-	JGE          edges4
-
-edgesDone4:
-	CMPQ R11, $0x01
-	JLT  edgesDone1
-
-edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y8
-	VSUBPS       (DI)(R12*1), Y4, Y9
-	VSUBPS       32(DI)(R12*1), Y5, Y10
-	VSUBPS       64(DI)(R12*1), Y6, Y11
-	VSUBPS       96(DI)(R12*1), Y7, Y12
-	VFNMADD231PS Y9, Y8, Y0
-	VFNMADD231PS Y10, Y8, Y1
-	VFNMADD231PS Y11, Y8, Y2
-	VFNMADD231PS Y12, Y8, Y3
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          edges1
-
-edgesDone1:
-	MOVQ    c_Parent+64(FP), R10
-	MOVL    (R10)(AX*4), R10
-	IMULQ   CX, R10
-	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+128(FP), R11
-	VADDPS  (R11)(R10*1), Y0, Y0
-	VADDPS  32(R11)(R10*1), Y1, Y1
-	VADDPS  64(R11)(R10*1), Y2, Y2
-	VADDPS  96(R11)(R10*1), Y3, Y3
-	VMOVUPS Y0, (R11)(R10*1)
-	VMOVUPS Y1, 32(R11)(R10*1)
-	VMOVUPS Y2, 64(R11)(R10*1)
-	VMOVUPS Y3, 96(R11)(R10*1)
-	ADDQ    c_Step+112(FP), AX
-	DECQ    R9
-	JNZ     row
-	VZEROUPPER
-	RET
-
-// func restrictF64x2x1(c Call)
-// Requires: AVX, FMA3
-TEXT ·restrictF64x2x1(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
-	MOVQ c_Start+48(FP), DX
-	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
-	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
-	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
-
-row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), X0
-	VMOVUPS      (DI)(R10*1), X1
-	MOVQ         c_Shift+80(FP), R10
-	TESTQ        R10, R10
-	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), X2
-	VCVTPS2PD    X2, X2
-	VFNMADD231PD X1, X2, X0
-
-shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
-	JLT  edgesDone4
-
-edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X2
-	VCVTPS2PD    X2, X2
-	VSUBPD       (DI)(R12*1), X1, X3
-	VFNMADD231PD X3, X2, X0
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), X2
-	VCVTPS2PD    X2, X2
-	VSUBPD       (DI)(R12*1), X1, X3
-	VFNMADD231PD X3, X2, X0
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), X2
-	VCVTPS2PD    X2, X2
-	VSUBPD       (DI)(R12*1), X1, X3
-	VFNMADD231PD X3, X2, X0
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), X2
-	VCVTPS2PD    X2, X2
-	VSUBPD       (DI)(R12*1), X1, X3
-	VFNMADD231PD X3, X2, X0
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
-	JGE          edges4
-
-edgesDone4:
-	CMPQ R11, $0x01
-	JLT  edgesDone1
-
-edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X2
-	VCVTPS2PD    X2, X2
-	VSUBPD       (DI)(R12*1), X1, X3
-	VFNMADD231PD X3, X2, X0
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          edges1
-
-edgesDone1:
-	MOVQ    c_Parent+64(FP), R10
-	MOVL    (R10)(AX*4), R10
-	IMULQ   CX, R10
-	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+128(FP), R11
-	VADDPD  (R11)(R10*1), X0, X0
-	VMOVUPS X0, (R11)(R10*1)
-	ADDQ    c_Step+112(FP), AX
-	DECQ    R9
-	JNZ     row
-	VZEROUPPER
-	RET
-
-// func restrictF64x4x1(c Call)
-// Requires: AVX, FMA3
-TEXT ·restrictF64x4x1(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
-	MOVQ c_Start+48(FP), DX
-	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
-	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
-	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
-
-row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Y0
-	VMOVUPS      (DI)(R10*1), Y1
-	MOVQ         c_Shift+80(FP), R10
-	TESTQ        R10, R10
-	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), X2
-	VCVTPS2PD    X2, Y2
-	VFNMADD231PD Y1, Y2, Y0
-
-shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
-	JLT  edgesDone4
-
-edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X2
-	VCVTPS2PD    X2, Y2
-	VSUBPD       (DI)(R12*1), Y1, Y3
-	VFNMADD231PD Y3, Y2, Y0
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), X2
-	VCVTPS2PD    X2, Y2
-	VSUBPD       (DI)(R12*1), Y1, Y3
-	VFNMADD231PD Y3, Y2, Y0
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), X2
-	VCVTPS2PD    X2, Y2
-	VSUBPD       (DI)(R12*1), Y1, Y3
-	VFNMADD231PD Y3, Y2, Y0
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), X2
-	VCVTPS2PD    X2, Y2
-	VSUBPD       (DI)(R12*1), Y1, Y3
-	VFNMADD231PD Y3, Y2, Y0
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
-	JGE          edges4
-
-edgesDone4:
-	CMPQ R11, $0x01
-	JLT  edgesDone1
-
-edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X2
-	VCVTPS2PD    X2, Y2
-	VSUBPD       (DI)(R12*1), Y1, Y3
-	VFNMADD231PD Y3, Y2, Y0
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          edges1
-
-edgesDone1:
-	MOVQ    c_Parent+64(FP), R10
-	MOVL    (R10)(AX*4), R10
-	IMULQ   CX, R10
-	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+128(FP), R11
-	VADDPD  (R11)(R10*1), Y0, Y0
-	VMOVUPS Y0, (R11)(R10*1)
-	ADDQ    c_Step+112(FP), AX
-	DECQ    R9
-	JNZ     row
-	VZEROUPPER
-	RET
-
-// func restrictF64x4x2(c Call)
-// Requires: AVX, FMA3
-TEXT ·restrictF64x4x2(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
-	MOVQ c_Start+48(FP), DX
-	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
-	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
-	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
-
-row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Y0
-	VMOVUPS      32(R8)(R10*1), Y1
-	VMOVUPS      (DI)(R10*1), Y2
-	VMOVUPS      32(DI)(R10*1), Y3
-	MOVQ         c_Shift+80(FP), R10
-	TESTQ        R10, R10
-	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), X4
-	VCVTPS2PD    X4, Y4
-	VFNMADD231PD Y2, Y4, Y0
-	VFNMADD231PD Y3, Y4, Y1
-
-shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
-	JLT  edgesDone4
-
-edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X4
-	VCVTPS2PD    X4, Y4
-	VSUBPD       (DI)(R12*1), Y2, Y5
-	VSUBPD       32(DI)(R12*1), Y3, Y6
-	VFNMADD231PD Y5, Y4, Y0
-	VFNMADD231PD Y6, Y4, Y1
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), X4
-	VCVTPS2PD    X4, Y4
-	VSUBPD       (DI)(R12*1), Y2, Y5
-	VSUBPD       32(DI)(R12*1), Y3, Y6
-	VFNMADD231PD Y5, Y4, Y0
-	VFNMADD231PD Y6, Y4, Y1
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), X4
-	VCVTPS2PD    X4, Y4
-	VSUBPD       (DI)(R12*1), Y2, Y5
-	VSUBPD       32(DI)(R12*1), Y3, Y6
-	VFNMADD231PD Y5, Y4, Y0
-	VFNMADD231PD Y6, Y4, Y1
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), X4
-	VCVTPS2PD    X4, Y4
-	VSUBPD       (DI)(R12*1), Y2, Y5
-	VSUBPD       32(DI)(R12*1), Y3, Y6
-	VFNMADD231PD Y5, Y4, Y0
-	VFNMADD231PD Y6, Y4, Y1
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
-	JGE          edges4
-
-edgesDone4:
-	CMPQ R11, $0x01
-	JLT  edgesDone1
-
-edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X4
-	VCVTPS2PD    X4, Y4
-	VSUBPD       (DI)(R12*1), Y2, Y5
-	VSUBPD       32(DI)(R12*1), Y3, Y6
-	VFNMADD231PD Y5, Y4, Y0
-	VFNMADD231PD Y6, Y4, Y1
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          edges1
-
-edgesDone1:
-	MOVQ    c_Parent+64(FP), R10
-	MOVL    (R10)(AX*4), R10
-	IMULQ   CX, R10
-	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+128(FP), R11
-	VADDPD  (R11)(R10*1), Y0, Y0
-	VADDPD  32(R11)(R10*1), Y1, Y1
-	VMOVUPS Y0, (R11)(R10*1)
-	VMOVUPS Y1, 32(R11)(R10*1)
-	ADDQ    c_Step+112(FP), AX
-	DECQ    R9
-	JNZ     row
-	VZEROUPPER
-	RET
-
-// func restrictF64x4x4(c Call)
-// Requires: AVX, FMA3
-TEXT ·restrictF64x4x4(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
-	MOVQ c_Start+48(FP), DX
-	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
-	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
-	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
-
-row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Y0
-	VMOVUPS      32(R8)(R10*1), Y1
-	VMOVUPS      64(R8)(R10*1), Y2
-	VMOVUPS      96(R8)(R10*1), Y3
-	VMOVUPS      (DI)(R10*1), Y4
-	VMOVUPS      32(DI)(R10*1), Y5
-	VMOVUPS      64(DI)(R10*1), Y6
-	VMOVUPS      96(DI)(R10*1), Y7
-	MOVQ         c_Shift+80(FP), R10
-	TESTQ        R10, R10
-	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), X8
-	VCVTPS2PD    X8, Y8
-	VFNMADD231PD Y4, Y8, Y0
-	VFNMADD231PD Y5, Y8, Y1
-	VFNMADD231PD Y6, Y8, Y2
-	VFNMADD231PD Y7, Y8, Y3
-
-shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
-	JLT  edgesDone4
-
-edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X8
-	VCVTPS2PD    X8, Y8
-	VSUBPD       (DI)(R12*1), Y4, Y9
-	VSUBPD       32(DI)(R12*1), Y5, Y10
-	VSUBPD       64(DI)(R12*1), Y6, Y11
-	VSUBPD       96(DI)(R12*1), Y7, Y12
-	VFNMADD231PD Y9, Y8, Y0
-	VFNMADD231PD Y10, Y8, Y1
-	VFNMADD231PD Y11, Y8, Y2
-	VFNMADD231PD Y12, Y8, Y3
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), X8
-	VCVTPS2PD    X8, Y8
-	VSUBPD       (DI)(R12*1), Y4, Y9
-	VSUBPD       32(DI)(R12*1), Y5, Y10
-	VSUBPD       64(DI)(R12*1), Y6, Y11
-	VSUBPD       96(DI)(R12*1), Y7, Y12
-	VFNMADD231PD Y9, Y8, Y0
-	VFNMADD231PD Y10, Y8, Y1
-	VFNMADD231PD Y11, Y8, Y2
-	VFNMADD231PD Y12, Y8, Y3
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), X8
-	VCVTPS2PD    X8, Y8
-	VSUBPD       (DI)(R12*1), Y4, Y9
-	VSUBPD       32(DI)(R12*1), Y5, Y10
-	VSUBPD       64(DI)(R12*1), Y6, Y11
-	VSUBPD       96(DI)(R12*1), Y7, Y12
-	VFNMADD231PD Y9, Y8, Y0
-	VFNMADD231PD Y10, Y8, Y1
-	VFNMADD231PD Y11, Y8, Y2
-	VFNMADD231PD Y12, Y8, Y3
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), X8
-	VCVTPS2PD    X8, Y8
-	VSUBPD       (DI)(R12*1), Y4, Y9
-	VSUBPD       32(DI)(R12*1), Y5, Y10
-	VSUBPD       64(DI)(R12*1), Y6, Y11
-	VSUBPD       96(DI)(R12*1), Y7, Y12
-	VFNMADD231PD Y9, Y8, Y0
-	VFNMADD231PD Y10, Y8, Y1
-	VFNMADD231PD Y11, Y8, Y2
-	VFNMADD231PD Y12, Y8, Y3
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
-	JGE          edges4
-
-edgesDone4:
-	CMPQ R11, $0x01
-	JLT  edgesDone1
-
-edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X8
-	VCVTPS2PD    X8, Y8
-	VSUBPD       (DI)(R12*1), Y4, Y9
-	VSUBPD       32(DI)(R12*1), Y5, Y10
-	VSUBPD       64(DI)(R12*1), Y6, Y11
-	VSUBPD       96(DI)(R12*1), Y7, Y12
-	VFNMADD231PD Y9, Y8, Y0
-	VFNMADD231PD Y10, Y8, Y1
-	VFNMADD231PD Y11, Y8, Y2
-	VFNMADD231PD Y12, Y8, Y3
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          edges1
-
-edgesDone1:
-	MOVQ    c_Parent+64(FP), R10
-	MOVL    (R10)(AX*4), R10
-	IMULQ   CX, R10
-	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+128(FP), R11
-	VADDPD  (R11)(R10*1), Y0, Y0
-	VADDPD  32(R11)(R10*1), Y1, Y1
-	VADDPD  64(R11)(R10*1), Y2, Y2
-	VADDPD  96(R11)(R10*1), Y3, Y3
-	VMOVUPS Y0, (R11)(R10*1)
-	VMOVUPS Y1, 32(R11)(R10*1)
-	VMOVUPS Y2, 64(R11)(R10*1)
-	VMOVUPS Y3, 96(R11)(R10*1)
-	ADDQ    c_Step+112(FP), AX
-	DECQ    R9
+	ADDQ    c_Offset+144(FP), R11
+	VADDPD  (R11)(AX*1), Y0, Y0
+	VADDPD  32(R11)(AX*1), Y1, Y1
+	VADDPD  64(R11)(AX*1), Y2, Y2
+	VADDPD  96(R11)(AX*1), Y3, Y3
+	VMOVUPS Y0, (R11)(AX*1)
+	VMOVUPS Y1, 32(R11)(AX*1)
+	VMOVUPS Y2, 64(R11)(AX*1)
+	VMOVUPS Y3, 96(R11)(AX*1)
+	ADDQ    c_Step+120(FP), R9
+	DECQ    R10
 	JNZ     row
 	VZEROUPPER
 	RET
 
 // func prolongF32x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·prolongF32x4x1(SB), NOSPLIT, $0-144
+TEXT ·prolongF32x4x1(SB), NOSPLIT, $0-160
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+128(FP), CX
+	ADDQ         c_Offset+144(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+136(FP), X0
-	MOVQ         c_Stride+120(FP), DI
+	VBROADCASTSS c_Alpha+152(FP), X0
+	MOVQ         c_Stride+136(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
-	MOVQ         c_Count+104(FP), R8
+	MOVQ         c_Count+112(FP), R8
 
 row:
 	VMOVUPS     (AX)(SI*1), X1
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+120(FP), R9
+	IMULQ       c_Stride+136(FP), R9
 	VFMADD231PS (CX)(R9*1), X0, X1
 	VMOVUPS     X1, (AX)(SI*1)
 	INCQ        BX
@@ -2483,22 +2595,22 @@ row:
 
 // func prolongF32x8x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·prolongF32x8x1(SB), NOSPLIT, $0-144
+TEXT ·prolongF32x8x1(SB), NOSPLIT, $0-160
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+128(FP), CX
+	ADDQ         c_Offset+144(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+136(FP), Y0
-	MOVQ         c_Stride+120(FP), DI
+	VBROADCASTSS c_Alpha+152(FP), Y0
+	MOVQ         c_Stride+136(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
-	MOVQ         c_Count+104(FP), R8
+	MOVQ         c_Count+112(FP), R8
 
 row:
 	VMOVUPS     (AX)(SI*1), Y1
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+120(FP), R9
+	IMULQ       c_Stride+136(FP), R9
 	VFMADD231PS (CX)(R9*1), Y0, Y1
 	VMOVUPS     Y1, (AX)(SI*1)
 	INCQ        BX
@@ -2510,23 +2622,23 @@ row:
 
 // func prolongF32x8x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·prolongF32x8x2(SB), NOSPLIT, $0-144
+TEXT ·prolongF32x8x2(SB), NOSPLIT, $0-160
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+128(FP), CX
+	ADDQ         c_Offset+144(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+136(FP), Y0
-	MOVQ         c_Stride+120(FP), DI
+	VBROADCASTSS c_Alpha+152(FP), Y0
+	MOVQ         c_Stride+136(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
-	MOVQ         c_Count+104(FP), R8
+	MOVQ         c_Count+112(FP), R8
 
 row:
 	VMOVUPS     (AX)(SI*1), Y1
 	VMOVUPS     32(AX)(SI*1), Y2
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+120(FP), R9
+	IMULQ       c_Stride+136(FP), R9
 	VFMADD231PS (CX)(R9*1), Y0, Y1
 	VFMADD231PS 32(CX)(R9*1), Y0, Y2
 	VMOVUPS     Y1, (AX)(SI*1)
@@ -2540,17 +2652,17 @@ row:
 
 // func prolongF32x8x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·prolongF32x8x4(SB), NOSPLIT, $0-144
+TEXT ·prolongF32x8x4(SB), NOSPLIT, $0-160
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+128(FP), CX
+	ADDQ         c_Offset+144(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+136(FP), Y0
-	MOVQ         c_Stride+120(FP), DI
+	VBROADCASTSS c_Alpha+152(FP), Y0
+	MOVQ         c_Stride+136(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
-	MOVQ         c_Count+104(FP), R8
+	MOVQ         c_Count+112(FP), R8
 
 row:
 	VMOVUPS     (AX)(SI*1), Y1
@@ -2558,7 +2670,7 @@ row:
 	VMOVUPS     64(AX)(SI*1), Y3
 	VMOVUPS     96(AX)(SI*1), Y4
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+120(FP), R9
+	IMULQ       c_Stride+136(FP), R9
 	VFMADD231PS (CX)(R9*1), Y0, Y1
 	VFMADD231PS 32(CX)(R9*1), Y0, Y2
 	VFMADD231PS 64(CX)(R9*1), Y0, Y3
@@ -2576,23 +2688,23 @@ row:
 
 // func prolongF64x2x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·prolongF64x2x1(SB), NOSPLIT, $0-144
+TEXT ·prolongF64x2x1(SB), NOSPLIT, $0-160
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+128(FP), CX
+	ADDQ         c_Offset+144(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+136(FP), X0
+	VBROADCASTSS c_Alpha+152(FP), X0
 	VCVTPS2PD    X0, X0
-	MOVQ         c_Stride+120(FP), DI
+	MOVQ         c_Stride+136(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
-	MOVQ         c_Count+104(FP), R8
+	MOVQ         c_Count+112(FP), R8
 
 row:
 	VMOVUPS     (AX)(SI*1), X1
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+120(FP), R9
+	IMULQ       c_Stride+136(FP), R9
 	VFMADD231PD (CX)(R9*1), X0, X1
 	VMOVUPS     X1, (AX)(SI*1)
 	INCQ        BX
@@ -2604,23 +2716,23 @@ row:
 
 // func prolongF64x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·prolongF64x4x1(SB), NOSPLIT, $0-144
+TEXT ·prolongF64x4x1(SB), NOSPLIT, $0-160
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+128(FP), CX
+	ADDQ         c_Offset+144(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+136(FP), X0
+	VBROADCASTSS c_Alpha+152(FP), X0
 	VCVTPS2PD    X0, Y0
-	MOVQ         c_Stride+120(FP), DI
+	MOVQ         c_Stride+136(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
-	MOVQ         c_Count+104(FP), R8
+	MOVQ         c_Count+112(FP), R8
 
 row:
 	VMOVUPS     (AX)(SI*1), Y1
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+120(FP), R9
+	IMULQ       c_Stride+136(FP), R9
 	VFMADD231PD (CX)(R9*1), Y0, Y1
 	VMOVUPS     Y1, (AX)(SI*1)
 	INCQ        BX
@@ -2632,24 +2744,24 @@ row:
 
 // func prolongF64x4x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·prolongF64x4x2(SB), NOSPLIT, $0-144
+TEXT ·prolongF64x4x2(SB), NOSPLIT, $0-160
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+128(FP), CX
+	ADDQ         c_Offset+144(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+136(FP), X0
+	VBROADCASTSS c_Alpha+152(FP), X0
 	VCVTPS2PD    X0, Y0
-	MOVQ         c_Stride+120(FP), DI
+	MOVQ         c_Stride+136(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
-	MOVQ         c_Count+104(FP), R8
+	MOVQ         c_Count+112(FP), R8
 
 row:
 	VMOVUPS     (AX)(SI*1), Y1
 	VMOVUPS     32(AX)(SI*1), Y2
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+120(FP), R9
+	IMULQ       c_Stride+136(FP), R9
 	VFMADD231PD (CX)(R9*1), Y0, Y1
 	VFMADD231PD 32(CX)(R9*1), Y0, Y2
 	VMOVUPS     Y1, (AX)(SI*1)
@@ -2663,18 +2775,18 @@ row:
 
 // func prolongF64x4x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·prolongF64x4x4(SB), NOSPLIT, $0-144
+TEXT ·prolongF64x4x4(SB), NOSPLIT, $0-160
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+128(FP), CX
+	ADDQ         c_Offset+144(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+136(FP), X0
+	VBROADCASTSS c_Alpha+152(FP), X0
 	VCVTPS2PD    X0, Y0
-	MOVQ         c_Stride+120(FP), DI
+	MOVQ         c_Stride+136(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
-	MOVQ         c_Count+104(FP), R8
+	MOVQ         c_Count+112(FP), R8
 
 row:
 	VMOVUPS     (AX)(SI*1), Y1
@@ -2682,7 +2794,7 @@ row:
 	VMOVUPS     64(AX)(SI*1), Y3
 	VMOVUPS     96(AX)(SI*1), Y4
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+120(FP), R9
+	IMULQ       c_Stride+136(FP), R9
 	VFMADD231PD (CX)(R9*1), Y0, Y1
 	VFMADD231PD 32(CX)(R9*1), Y0, Y2
 	VFMADD231PD 64(CX)(R9*1), Y0, Y3
@@ -2700,16 +2812,16 @@ row:
 
 // func scalerowsF32x4x1(c Call)
 // Requires: AVX
-TEXT ·scalerowsF32x4x1(SB), NOSPLIT, $0-144
+TEXT ·scalerowsF32x4x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+128(FP), CX
-	MOVQ c_Scale+88(FP), DX
-	MOVQ c_Stride+120(FP), DI
+	ADDQ c_Offset+144(FP), CX
+	MOVQ c_Scale+96(FP), DX
+	MOVQ c_Stride+136(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
-	MOVQ c_Count+104(FP), R8
+	MOVQ c_Count+112(FP), R8
 
 row:
 	VBROADCASTSS (DX)(BX*4), X0
@@ -2724,16 +2836,16 @@ row:
 
 // func scalerowsF32x8x1(c Call)
 // Requires: AVX
-TEXT ·scalerowsF32x8x1(SB), NOSPLIT, $0-144
+TEXT ·scalerowsF32x8x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+128(FP), CX
-	MOVQ c_Scale+88(FP), DX
-	MOVQ c_Stride+120(FP), DI
+	ADDQ c_Offset+144(FP), CX
+	MOVQ c_Scale+96(FP), DX
+	MOVQ c_Stride+136(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
-	MOVQ c_Count+104(FP), R8
+	MOVQ c_Count+112(FP), R8
 
 row:
 	VBROADCASTSS (DX)(BX*4), Y0
@@ -2748,16 +2860,16 @@ row:
 
 // func scalerowsF32x8x2(c Call)
 // Requires: AVX
-TEXT ·scalerowsF32x8x2(SB), NOSPLIT, $0-144
+TEXT ·scalerowsF32x8x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+128(FP), CX
-	MOVQ c_Scale+88(FP), DX
-	MOVQ c_Stride+120(FP), DI
+	ADDQ c_Offset+144(FP), CX
+	MOVQ c_Scale+96(FP), DX
+	MOVQ c_Stride+136(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
-	MOVQ c_Count+104(FP), R8
+	MOVQ c_Count+112(FP), R8
 
 row:
 	VBROADCASTSS (DX)(BX*4), Y0
@@ -2774,16 +2886,16 @@ row:
 
 // func scalerowsF32x8x4(c Call)
 // Requires: AVX
-TEXT ·scalerowsF32x8x4(SB), NOSPLIT, $0-144
+TEXT ·scalerowsF32x8x4(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+128(FP), CX
-	MOVQ c_Scale+88(FP), DX
-	MOVQ c_Stride+120(FP), DI
+	ADDQ c_Offset+144(FP), CX
+	MOVQ c_Scale+96(FP), DX
+	MOVQ c_Stride+136(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
-	MOVQ c_Count+104(FP), R8
+	MOVQ c_Count+112(FP), R8
 
 row:
 	VBROADCASTSS (DX)(BX*4), Y0
@@ -2804,16 +2916,16 @@ row:
 
 // func scalerowsF64x2x1(c Call)
 // Requires: AVX
-TEXT ·scalerowsF64x2x1(SB), NOSPLIT, $0-144
+TEXT ·scalerowsF64x2x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+128(FP), CX
-	MOVQ c_Scale+88(FP), DX
-	MOVQ c_Stride+120(FP), DI
+	ADDQ c_Offset+144(FP), CX
+	MOVQ c_Scale+96(FP), DX
+	MOVQ c_Stride+136(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
-	MOVQ c_Count+104(FP), R8
+	MOVQ c_Count+112(FP), R8
 
 row:
 	VBROADCASTSS (DX)(BX*4), X0
@@ -2829,16 +2941,16 @@ row:
 
 // func scalerowsF64x4x1(c Call)
 // Requires: AVX
-TEXT ·scalerowsF64x4x1(SB), NOSPLIT, $0-144
+TEXT ·scalerowsF64x4x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+128(FP), CX
-	MOVQ c_Scale+88(FP), DX
-	MOVQ c_Stride+120(FP), DI
+	ADDQ c_Offset+144(FP), CX
+	MOVQ c_Scale+96(FP), DX
+	MOVQ c_Stride+136(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
-	MOVQ c_Count+104(FP), R8
+	MOVQ c_Count+112(FP), R8
 
 row:
 	VBROADCASTSS (DX)(BX*4), X0
@@ -2854,16 +2966,16 @@ row:
 
 // func scalerowsF64x4x2(c Call)
 // Requires: AVX
-TEXT ·scalerowsF64x4x2(SB), NOSPLIT, $0-144
+TEXT ·scalerowsF64x4x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+128(FP), CX
-	MOVQ c_Scale+88(FP), DX
-	MOVQ c_Stride+120(FP), DI
+	ADDQ c_Offset+144(FP), CX
+	MOVQ c_Scale+96(FP), DX
+	MOVQ c_Stride+136(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
-	MOVQ c_Count+104(FP), R8
+	MOVQ c_Count+112(FP), R8
 
 row:
 	VBROADCASTSS (DX)(BX*4), X0
@@ -2881,16 +2993,16 @@ row:
 
 // func scalerowsF64x4x4(c Call)
 // Requires: AVX
-TEXT ·scalerowsF64x4x4(SB), NOSPLIT, $0-144
+TEXT ·scalerowsF64x4x4(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+128(FP), CX
-	MOVQ c_Scale+88(FP), DX
-	MOVQ c_Stride+120(FP), DI
+	ADDQ c_Offset+144(FP), CX
+	MOVQ c_Scale+96(FP), DX
+	MOVQ c_Stride+136(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
-	MOVQ c_Count+104(FP), R8
+	MOVQ c_Count+112(FP), R8
 
 row:
 	VBROADCASTSS (DX)(BX*4), X0
@@ -2912,25 +3024,25 @@ row:
 
 // func mixF32x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·mixF32x4x1(SB), NOSPLIT, $0-144
+TEXT ·mixF32x4x1(SB), NOSPLIT, $0-160
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+128(FP), AX
+	ADDQ    c_Offset+144(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+128(FP), CX
+	ADDQ    c_Offset+144(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+128(FP), DX
+	ADDQ    c_Offset+144(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), X0
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), X1
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+128(FP), BX
-	MOVQ    c_Stride+120(FP), R8
+	ADDQ    c_Offset+144(FP), BX
+	MOVQ    c_Stride+136(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
-	MOVQ    c_Count+104(FP), R9
+	MOVQ    c_Count+112(FP), R9
 
 row:
 	VMOVUPS     (BX), X2
@@ -2946,25 +3058,25 @@ row:
 
 // func mixF32x8x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·mixF32x8x1(SB), NOSPLIT, $0-144
+TEXT ·mixF32x8x1(SB), NOSPLIT, $0-160
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+128(FP), AX
+	ADDQ    c_Offset+144(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+128(FP), CX
+	ADDQ    c_Offset+144(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+128(FP), DX
+	ADDQ    c_Offset+144(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Y0
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Y1
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+128(FP), BX
-	MOVQ    c_Stride+120(FP), R8
+	ADDQ    c_Offset+144(FP), BX
+	MOVQ    c_Stride+136(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
-	MOVQ    c_Count+104(FP), R9
+	MOVQ    c_Count+112(FP), R9
 
 row:
 	VMOVUPS     (BX), Y2
@@ -2980,27 +3092,27 @@ row:
 
 // func mixF32x8x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·mixF32x8x2(SB), NOSPLIT, $0-144
+TEXT ·mixF32x8x2(SB), NOSPLIT, $0-160
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+128(FP), AX
+	ADDQ    c_Offset+144(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+128(FP), CX
+	ADDQ    c_Offset+144(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+128(FP), DX
+	ADDQ    c_Offset+144(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Y2
 	VMOVUPS 32(BX), Y3
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+128(FP), BX
-	MOVQ    c_Stride+120(FP), R8
+	ADDQ    c_Offset+144(FP), BX
+	MOVQ    c_Stride+136(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
-	MOVQ    c_Count+104(FP), R9
+	MOVQ    c_Count+112(FP), R9
 
 row:
 	VMOVUPS     (BX), Y4
@@ -3020,31 +3132,31 @@ row:
 
 // func mixF32x8x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·mixF32x8x4(SB), NOSPLIT, $0-144
+TEXT ·mixF32x8x4(SB), NOSPLIT, $0-160
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+128(FP), AX
+	ADDQ    c_Offset+144(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+128(FP), CX
+	ADDQ    c_Offset+144(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+128(FP), DX
+	ADDQ    c_Offset+144(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
 	VMOVUPS 96(BX), Y3
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Y4
 	VMOVUPS 32(BX), Y5
 	VMOVUPS 64(BX), Y6
 	VMOVUPS 96(BX), Y7
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+128(FP), BX
-	MOVQ    c_Stride+120(FP), R8
+	ADDQ    c_Offset+144(FP), BX
+	MOVQ    c_Stride+136(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
-	MOVQ    c_Count+104(FP), R9
+	MOVQ    c_Count+112(FP), R9
 
 row:
 	VMOVUPS     (BX), Y8
@@ -3072,25 +3184,25 @@ row:
 
 // func mixF64x2x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·mixF64x2x1(SB), NOSPLIT, $0-144
+TEXT ·mixF64x2x1(SB), NOSPLIT, $0-160
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+128(FP), AX
+	ADDQ    c_Offset+144(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+128(FP), CX
+	ADDQ    c_Offset+144(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+128(FP), DX
+	ADDQ    c_Offset+144(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), X0
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), X1
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+128(FP), BX
-	MOVQ    c_Stride+120(FP), R8
+	ADDQ    c_Offset+144(FP), BX
+	MOVQ    c_Stride+136(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
-	MOVQ    c_Count+104(FP), R9
+	MOVQ    c_Count+112(FP), R9
 
 row:
 	VMOVUPS     (BX), X2
@@ -3106,25 +3218,25 @@ row:
 
 // func mixF64x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·mixF64x4x1(SB), NOSPLIT, $0-144
+TEXT ·mixF64x4x1(SB), NOSPLIT, $0-160
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+128(FP), AX
+	ADDQ    c_Offset+144(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+128(FP), CX
+	ADDQ    c_Offset+144(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+128(FP), DX
+	ADDQ    c_Offset+144(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Y0
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Y1
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+128(FP), BX
-	MOVQ    c_Stride+120(FP), R8
+	ADDQ    c_Offset+144(FP), BX
+	MOVQ    c_Stride+136(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
-	MOVQ    c_Count+104(FP), R9
+	MOVQ    c_Count+112(FP), R9
 
 row:
 	VMOVUPS     (BX), Y2
@@ -3140,27 +3252,27 @@ row:
 
 // func mixF64x4x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·mixF64x4x2(SB), NOSPLIT, $0-144
+TEXT ·mixF64x4x2(SB), NOSPLIT, $0-160
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+128(FP), AX
+	ADDQ    c_Offset+144(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+128(FP), CX
+	ADDQ    c_Offset+144(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+128(FP), DX
+	ADDQ    c_Offset+144(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Y2
 	VMOVUPS 32(BX), Y3
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+128(FP), BX
-	MOVQ    c_Stride+120(FP), R8
+	ADDQ    c_Offset+144(FP), BX
+	MOVQ    c_Stride+136(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
-	MOVQ    c_Count+104(FP), R9
+	MOVQ    c_Count+112(FP), R9
 
 row:
 	VMOVUPS     (BX), Y4
@@ -3180,31 +3292,31 @@ row:
 
 // func mixF64x4x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·mixF64x4x4(SB), NOSPLIT, $0-144
+TEXT ·mixF64x4x4(SB), NOSPLIT, $0-160
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+128(FP), AX
+	ADDQ    c_Offset+144(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+128(FP), CX
+	ADDQ    c_Offset+144(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+128(FP), DX
+	ADDQ    c_Offset+144(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
 	VMOVUPS 96(BX), Y3
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Y4
 	VMOVUPS 32(BX), Y5
 	VMOVUPS 64(BX), Y6
 	VMOVUPS 96(BX), Y7
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+128(FP), BX
-	MOVQ    c_Stride+120(FP), R8
+	ADDQ    c_Offset+144(FP), BX
+	MOVQ    c_Stride+136(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
-	MOVQ    c_Count+104(FP), R9
+	MOVQ    c_Count+112(FP), R9
 
 row:
 	VMOVUPS     (BX), Y8
@@ -3232,15 +3344,15 @@ row:
 
 // func sumF32x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·sumF32x4x1(SB), NOSPLIT, $0-144
+TEXT ·sumF32x4x1(SB), NOSPLIT, $0-160
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+128(FP), AX
-	MOVQ   c_Scale+88(FP), CX
+	ADDQ   c_Offset+144(FP), AX
+	MOVQ   c_Scale+96(FP), CX
 	VXORPS X0, X0, X0
-	MOVQ   c_Stride+120(FP), SI
+	MOVQ   c_Stride+136(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
-	MOVQ   c_Count+104(FP), DI
+	MOVQ   c_Count+112(FP), DI
 
 row:
 	VBROADCASTSS (CX)(DX*4), X1
@@ -3250,7 +3362,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	VADDPS       (AX), X0, X0
 	VMOVUPS      X0, (AX)
 	VZEROUPPER
@@ -3258,15 +3370,15 @@ row:
 
 // func sumF32x8x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·sumF32x8x1(SB), NOSPLIT, $0-144
+TEXT ·sumF32x8x1(SB), NOSPLIT, $0-160
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+128(FP), AX
-	MOVQ   c_Scale+88(FP), CX
+	ADDQ   c_Offset+144(FP), AX
+	MOVQ   c_Scale+96(FP), CX
 	VXORPS Y0, Y0, Y0
-	MOVQ   c_Stride+120(FP), SI
+	MOVQ   c_Stride+136(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
-	MOVQ   c_Count+104(FP), DI
+	MOVQ   c_Count+112(FP), DI
 
 row:
 	VBROADCASTSS (CX)(DX*4), Y1
@@ -3276,7 +3388,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	VADDPS       (AX), Y0, Y0
 	VMOVUPS      Y0, (AX)
 	VZEROUPPER
@@ -3284,16 +3396,16 @@ row:
 
 // func sumF32x8x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·sumF32x8x2(SB), NOSPLIT, $0-144
+TEXT ·sumF32x8x2(SB), NOSPLIT, $0-160
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+128(FP), AX
-	MOVQ   c_Scale+88(FP), CX
+	ADDQ   c_Offset+144(FP), AX
+	MOVQ   c_Scale+96(FP), CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   c_Stride+120(FP), SI
+	MOVQ   c_Stride+136(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
-	MOVQ   c_Count+104(FP), DI
+	MOVQ   c_Count+112(FP), DI
 
 row:
 	VBROADCASTSS (CX)(DX*4), Y2
@@ -3304,7 +3416,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	VADDPS       (AX), Y0, Y0
 	VADDPS       32(AX), Y1, Y1
 	VMOVUPS      Y0, (AX)
@@ -3314,18 +3426,18 @@ row:
 
 // func sumF32x8x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·sumF32x8x4(SB), NOSPLIT, $0-144
+TEXT ·sumF32x8x4(SB), NOSPLIT, $0-160
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+128(FP), AX
-	MOVQ   c_Scale+88(FP), CX
+	ADDQ   c_Offset+144(FP), AX
+	MOVQ   c_Scale+96(FP), CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   c_Stride+120(FP), SI
+	MOVQ   c_Stride+136(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
-	MOVQ   c_Count+104(FP), DI
+	MOVQ   c_Count+112(FP), DI
 
 row:
 	VBROADCASTSS (CX)(DX*4), Y4
@@ -3338,7 +3450,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	VADDPS       (AX), Y0, Y0
 	VADDPS       32(AX), Y1, Y1
 	VADDPS       64(AX), Y2, Y2
@@ -3352,15 +3464,15 @@ row:
 
 // func sumF64x2x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·sumF64x2x1(SB), NOSPLIT, $0-144
+TEXT ·sumF64x2x1(SB), NOSPLIT, $0-160
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+128(FP), AX
-	MOVQ   c_Scale+88(FP), CX
+	ADDQ   c_Offset+144(FP), AX
+	MOVQ   c_Scale+96(FP), CX
 	VXORPS X0, X0, X0
-	MOVQ   c_Stride+120(FP), SI
+	MOVQ   c_Stride+136(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
-	MOVQ   c_Count+104(FP), DI
+	MOVQ   c_Count+112(FP), DI
 
 row:
 	VBROADCASTSS (CX)(DX*4), X1
@@ -3371,7 +3483,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	VADDPD       (AX), X0, X0
 	VMOVUPS      X0, (AX)
 	VZEROUPPER
@@ -3379,15 +3491,15 @@ row:
 
 // func sumF64x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·sumF64x4x1(SB), NOSPLIT, $0-144
+TEXT ·sumF64x4x1(SB), NOSPLIT, $0-160
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+128(FP), AX
-	MOVQ   c_Scale+88(FP), CX
+	ADDQ   c_Offset+144(FP), AX
+	MOVQ   c_Scale+96(FP), CX
 	VXORPS Y0, Y0, Y0
-	MOVQ   c_Stride+120(FP), SI
+	MOVQ   c_Stride+136(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
-	MOVQ   c_Count+104(FP), DI
+	MOVQ   c_Count+112(FP), DI
 
 row:
 	VBROADCASTSS (CX)(DX*4), X1
@@ -3398,7 +3510,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	VADDPD       (AX), Y0, Y0
 	VMOVUPS      Y0, (AX)
 	VZEROUPPER
@@ -3406,16 +3518,16 @@ row:
 
 // func sumF64x4x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·sumF64x4x2(SB), NOSPLIT, $0-144
+TEXT ·sumF64x4x2(SB), NOSPLIT, $0-160
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+128(FP), AX
-	MOVQ   c_Scale+88(FP), CX
+	ADDQ   c_Offset+144(FP), AX
+	MOVQ   c_Scale+96(FP), CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   c_Stride+120(FP), SI
+	MOVQ   c_Stride+136(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
-	MOVQ   c_Count+104(FP), DI
+	MOVQ   c_Count+112(FP), DI
 
 row:
 	VBROADCASTSS (CX)(DX*4), X2
@@ -3427,7 +3539,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	VADDPD       (AX), Y0, Y0
 	VADDPD       32(AX), Y1, Y1
 	VMOVUPS      Y0, (AX)
@@ -3437,18 +3549,18 @@ row:
 
 // func sumF64x4x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·sumF64x4x4(SB), NOSPLIT, $0-144
+TEXT ·sumF64x4x4(SB), NOSPLIT, $0-160
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+128(FP), AX
-	MOVQ   c_Scale+88(FP), CX
+	ADDQ   c_Offset+144(FP), AX
+	MOVQ   c_Scale+96(FP), CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   c_Stride+120(FP), SI
+	MOVQ   c_Stride+136(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
-	MOVQ   c_Count+104(FP), DI
+	MOVQ   c_Count+112(FP), DI
 
 row:
 	VBROADCASTSS (CX)(DX*4), X4
@@ -3462,7 +3574,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	VADDPD       (AX), Y0, Y0
 	VADDPD       32(AX), Y1, Y1
 	VADDPD       64(AX), Y2, Y2
@@ -3476,11 +3588,11 @@ row:
 
 // func gramF32x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·gramF32x4x1(SB), NOSPLIT, $0-144
+TEXT ·gramF32x4x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
+	MOVQ c_Stride+136(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -3490,9 +3602,9 @@ columns:
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	MOVQ   CX, SI
-	MOVQ   c_Count+104(FP), R8
+	MOVQ   c_Count+112(FP), R8
 
 row:
 	VMOVUPS      (DI), X4
@@ -3528,11 +3640,11 @@ row:
 
 // func gramF32x8x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·gramF32x8x1(SB), NOSPLIT, $0-144
+TEXT ·gramF32x8x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
+	MOVQ c_Stride+136(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -3546,9 +3658,9 @@ columns:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	MOVQ   CX, SI
-	MOVQ   c_Count+104(FP), R8
+	MOVQ   c_Count+112(FP), R8
 
 row:
 	VMOVUPS      (DI), Y8
@@ -3604,11 +3716,11 @@ row:
 
 // func gramF32x8x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·gramF32x8x2(SB), NOSPLIT, $0-144
+TEXT ·gramF32x8x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
+	MOVQ c_Stride+136(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -3622,9 +3734,9 @@ columns:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	MOVQ   CX, SI
-	MOVQ   c_Count+104(FP), R8
+	MOVQ   c_Count+112(FP), R8
 
 row:
 	VMOVUPS      (DI), Y8
@@ -3673,11 +3785,11 @@ row:
 
 // func gramF32x8x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·gramF32x8x4(SB), NOSPLIT, $0-144
+TEXT ·gramF32x8x4(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
+	MOVQ c_Stride+136(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -3691,9 +3803,9 @@ columns:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	MOVQ   CX, SI
-	MOVQ   c_Count+104(FP), R8
+	MOVQ   c_Count+112(FP), R8
 
 row:
 	VMOVUPS      (DI), Y8
@@ -3740,11 +3852,11 @@ row:
 
 // func gramF64x2x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·gramF64x2x1(SB), NOSPLIT, $0-144
+TEXT ·gramF64x2x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
+	MOVQ c_Stride+136(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -3752,9 +3864,9 @@ columns:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	MOVQ   CX, SI
-	MOVQ   c_Count+104(FP), R8
+	MOVQ   c_Count+112(FP), R8
 
 row:
 	VMOVUPS     (DI), X2
@@ -3780,11 +3892,11 @@ row:
 
 // func gramF64x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·gramF64x4x1(SB), NOSPLIT, $0-144
+TEXT ·gramF64x4x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
+	MOVQ c_Stride+136(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -3794,9 +3906,9 @@ columns:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	MOVQ   CX, SI
-	MOVQ   c_Count+104(FP), R8
+	MOVQ   c_Count+112(FP), R8
 
 row:
 	VMOVUPS      (DI), Y4
@@ -3832,11 +3944,11 @@ row:
 
 // func gramF64x4x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·gramF64x4x2(SB), NOSPLIT, $0-144
+TEXT ·gramF64x4x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
+	MOVQ c_Stride+136(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -3850,9 +3962,9 @@ columns:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	MOVQ   CX, SI
-	MOVQ   c_Count+104(FP), R8
+	MOVQ   c_Count+112(FP), R8
 
 row:
 	VMOVUPS      (DI), Y8
@@ -3901,11 +4013,11 @@ row:
 
 // func gramF64x4x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·gramF64x4x4(SB), NOSPLIT, $0-144
+TEXT ·gramF64x4x4(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
+	MOVQ c_Stride+136(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -3919,9 +4031,9 @@ columns:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	MOVQ   CX, SI
-	MOVQ   c_Count+104(FP), R8
+	MOVQ   c_Count+112(FP), R8
 
 row:
 	VMOVUPS      (DI), Y8
@@ -3968,12 +4080,12 @@ row:
 
 // func multiplyF32x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·multiplyF32x4x1(SB), NOSPLIT, $0-144
+TEXT ·multiplyF32x4x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
-	MOVQ c_Count+104(FP), BX
+	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 
 rows8:
@@ -3988,7 +4100,7 @@ rows8:
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	LEAQ   (CX)(DX*1), R8
 
 column8:
@@ -4054,7 +4166,7 @@ rows1:
 	JLT    done1
 	VXORPS X0, X0, X0
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+128(FP), SI
+	ADDQ   c_Offset+144(FP), SI
 	LEAQ   (CX)(DX*1), DI
 
 column1:
@@ -4078,12 +4190,12 @@ done1:
 
 // func multiplyF32x8x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·multiplyF32x8x1(SB), NOSPLIT, $0-144
+TEXT ·multiplyF32x8x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
-	MOVQ c_Count+104(FP), BX
+	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 
 rows8:
@@ -4098,7 +4210,7 @@ rows8:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	LEAQ   (CX)(DX*1), R8
 
 column8:
@@ -4164,7 +4276,7 @@ rows1:
 	JLT    done1
 	VXORPS Y0, Y0, Y0
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+128(FP), SI
+	ADDQ   c_Offset+144(FP), SI
 	LEAQ   (CX)(DX*1), DI
 
 column1:
@@ -4188,12 +4300,12 @@ done1:
 
 // func multiplyF32x8x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·multiplyF32x8x2(SB), NOSPLIT, $0-144
+TEXT ·multiplyF32x8x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
-	MOVQ c_Count+104(FP), BX
+	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 
 rows4:
@@ -4208,7 +4320,7 @@ rows4:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	LEAQ   (CX)(DX*1), R8
 
 column4:
@@ -4264,7 +4376,7 @@ rows1:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+128(FP), SI
+	ADDQ   c_Offset+144(FP), SI
 	LEAQ   (CX)(DX*1), DI
 
 column1:
@@ -4292,12 +4404,12 @@ done1:
 
 // func multiplyF32x8x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·multiplyF32x8x4(SB), NOSPLIT, $0-144
+TEXT ·multiplyF32x8x4(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
-	MOVQ c_Count+104(FP), BX
+	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 
 rows2:
@@ -4312,7 +4424,7 @@ rows2:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+128(FP), SI
+	ADDQ   c_Offset+144(FP), SI
 	LEAQ   (CX)(DX*1), DI
 
 column2:
@@ -4366,7 +4478,7 @@ rows1:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+128(FP), SI
+	ADDQ   c_Offset+144(FP), SI
 	LEAQ   (CX)(DX*1), DI
 
 column1:
@@ -4402,12 +4514,12 @@ done1:
 
 // func multiplyF64x2x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·multiplyF64x2x1(SB), NOSPLIT, $0-144
+TEXT ·multiplyF64x2x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
-	MOVQ c_Count+104(FP), BX
+	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 
 rows8:
@@ -4422,7 +4534,7 @@ rows8:
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	LEAQ   (CX)(DX*1), R8
 
 column8:
@@ -4488,7 +4600,7 @@ rows1:
 	JLT    done1
 	VXORPS X0, X0, X0
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+128(FP), SI
+	ADDQ   c_Offset+144(FP), SI
 	LEAQ   (CX)(DX*1), DI
 
 column1:
@@ -4512,12 +4624,12 @@ done1:
 
 // func multiplyF64x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·multiplyF64x4x1(SB), NOSPLIT, $0-144
+TEXT ·multiplyF64x4x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
-	MOVQ c_Count+104(FP), BX
+	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 
 rows8:
@@ -4532,7 +4644,7 @@ rows8:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	LEAQ   (CX)(DX*1), R8
 
 column8:
@@ -4598,7 +4710,7 @@ rows1:
 	JLT    done1
 	VXORPS Y0, Y0, Y0
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+128(FP), SI
+	ADDQ   c_Offset+144(FP), SI
 	LEAQ   (CX)(DX*1), DI
 
 column1:
@@ -4622,12 +4734,12 @@ done1:
 
 // func multiplyF64x4x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·multiplyF64x4x2(SB), NOSPLIT, $0-144
+TEXT ·multiplyF64x4x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
-	MOVQ c_Count+104(FP), BX
+	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 
 rows4:
@@ -4642,7 +4754,7 @@ rows4:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	LEAQ   (CX)(DX*1), R8
 
 column4:
@@ -4698,7 +4810,7 @@ rows1:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+128(FP), SI
+	ADDQ   c_Offset+144(FP), SI
 	LEAQ   (CX)(DX*1), DI
 
 column1:
@@ -4726,12 +4838,12 @@ done1:
 
 // func multiplyF64x4x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·multiplyF64x4x4(SB), NOSPLIT, $0-144
+TEXT ·multiplyF64x4x4(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
-	MOVQ c_Count+104(FP), BX
+	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 
 rows2:
@@ -4746,7 +4858,7 @@ rows2:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+128(FP), SI
+	ADDQ   c_Offset+144(FP), SI
 	LEAQ   (CX)(DX*1), DI
 
 column2:
@@ -4800,7 +4912,7 @@ rows1:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+128(FP), SI
+	ADDQ   c_Offset+144(FP), SI
 	LEAQ   (CX)(DX*1), DI
 
 column1:
@@ -4836,26 +4948,26 @@ done1:
 
 // func shrinkF32x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·shrinkF32x4x1(SB), NOSPLIT, $0-144
-	MOVQ         c_First+96(FP), AX
-	MOVQ         c_Stride+120(FP), CX
+TEXT ·shrinkF32x4x1(SB), NOSPLIT, $0-160
+	MOVQ         c_First+104(FP), AX
+	MOVQ         c_Stride+136(FP), CX
 	MOVQ         c_Start+48(FP), DX
 	MOVQ         c_Adj+56(FP), BX
-	MOVQ         c_Weight+72(FP), SI
+	MOVQ         c_Weight+80(FP), SI
 	MOVQ         c_Dst+0(FP), DI
-	ADDQ         c_Offset+128(FP), DI
+	ADDQ         c_Offset+144(FP), DI
 	MOVQ         c_X+8(FP), R8
-	ADDQ         c_Offset+128(FP), R8
+	ADDQ         c_Offset+144(FP), R8
 	MOVL         (DX)(AX*4), R9
 	IMULQ        CX, R9
 	MOVQ         c_Y+16(FP), R10
-	ADDQ         c_Offset+128(FP), R10
+	ADDQ         c_Offset+144(FP), R10
 	ADDQ         R10, R9
 	VXORPS       X0, X0, X0
-	VBROADCASTSS c_Alpha+136(FP), X1
+	VBROADCASTSS c_Alpha+152(FP), X1
 	VSUBPS       X1, X0, X2
 	VXORPS       X3, X3, X3
-	MOVQ         c_Count+104(FP), R10
+	MOVQ         c_Count+112(FP), R10
 
 row:
 	MOVQ   AX, R11
@@ -4871,7 +4983,7 @@ edges2:
 	MOVL         (BX)(R12*4), R14
 	IMULQ        CX, R14
 	VBROADCASTSS (SI)(R12*4), X5
-	VBROADCASTSS c_Beta+140(FP), X6
+	VBROADCASTSS c_Beta+156(FP), X6
 	VMULPS       X6, X5, X6
 	VMOVUPS      (R8)(R11*1), X7
 	VSUBPS       (R8)(R14*1), X7, X7
@@ -4893,7 +5005,7 @@ edges2:
 	MOVL         4(BX)(R12*4), R14
 	IMULQ        CX, R14
 	VBROADCASTSS 4(SI)(R12*4), X5
-	VBROADCASTSS c_Beta+140(FP), X6
+	VBROADCASTSS c_Beta+156(FP), X6
 	VMULPS       X6, X5, X6
 	VMOVUPS      (R8)(R11*1), X7
 	VSUBPS       (R8)(R14*1), X7, X7
@@ -4925,7 +5037,7 @@ edges1:
 	MOVL         (BX)(R12*4), R14
 	IMULQ        CX, R14
 	VBROADCASTSS (SI)(R12*4), X5
-	VBROADCASTSS c_Beta+140(FP), X6
+	VBROADCASTSS c_Beta+156(FP), X6
 	VMULPS       X6, X5, X6
 	VMOVUPS      (R8)(R11*1), X7
 	VSUBPS       (R8)(R14*1), X7, X7
@@ -4952,7 +5064,7 @@ edges1:
 edgesDone1:
 	VADDPS    (DI)(R11*1), X4, X4
 	VMOVUPS   X4, (DI)(R11*1)
-	ADDQ      c_Step+112(FP), AX
+	INCQ      AX
 	DECQ      R10
 	JNZ       row
 	MOVQ      c_A+24(FP), AX
@@ -4967,26 +5079,26 @@ edgesDone1:
 
 // func shrinkF32x8x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·shrinkF32x8x1(SB), NOSPLIT, $0-144
-	MOVQ         c_First+96(FP), AX
-	MOVQ         c_Stride+120(FP), CX
+TEXT ·shrinkF32x8x1(SB), NOSPLIT, $0-160
+	MOVQ         c_First+104(FP), AX
+	MOVQ         c_Stride+136(FP), CX
 	MOVQ         c_Start+48(FP), DX
 	MOVQ         c_Adj+56(FP), BX
-	MOVQ         c_Weight+72(FP), SI
+	MOVQ         c_Weight+80(FP), SI
 	MOVQ         c_Dst+0(FP), DI
-	ADDQ         c_Offset+128(FP), DI
+	ADDQ         c_Offset+144(FP), DI
 	MOVQ         c_X+8(FP), R8
-	ADDQ         c_Offset+128(FP), R8
+	ADDQ         c_Offset+144(FP), R8
 	MOVL         (DX)(AX*4), R9
 	IMULQ        CX, R9
 	MOVQ         c_Y+16(FP), R10
-	ADDQ         c_Offset+128(FP), R10
+	ADDQ         c_Offset+144(FP), R10
 	ADDQ         R10, R9
 	VXORPS       Y0, Y0, Y0
-	VBROADCASTSS c_Alpha+136(FP), Y1
+	VBROADCASTSS c_Alpha+152(FP), Y1
 	VSUBPS       Y1, Y0, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         c_Count+104(FP), R10
+	MOVQ         c_Count+112(FP), R10
 
 row:
 	MOVQ   AX, R11
@@ -5002,7 +5114,7 @@ edges2:
 	MOVL         (BX)(R12*4), R14
 	IMULQ        CX, R14
 	VBROADCASTSS (SI)(R12*4), Y5
-	VBROADCASTSS c_Beta+140(FP), Y6
+	VBROADCASTSS c_Beta+156(FP), Y6
 	VMULPS       Y6, Y5, Y6
 	VMOVUPS      (R8)(R11*1), Y7
 	VSUBPS       (R8)(R14*1), Y7, Y7
@@ -5024,7 +5136,7 @@ edges2:
 	MOVL         4(BX)(R12*4), R14
 	IMULQ        CX, R14
 	VBROADCASTSS 4(SI)(R12*4), Y5
-	VBROADCASTSS c_Beta+140(FP), Y6
+	VBROADCASTSS c_Beta+156(FP), Y6
 	VMULPS       Y6, Y5, Y6
 	VMOVUPS      (R8)(R11*1), Y7
 	VSUBPS       (R8)(R14*1), Y7, Y7
@@ -5056,7 +5168,7 @@ edges1:
 	MOVL         (BX)(R12*4), R14
 	IMULQ        CX, R14
 	VBROADCASTSS (SI)(R12*4), Y5
-	VBROADCASTSS c_Beta+140(FP), Y6
+	VBROADCASTSS c_Beta+156(FP), Y6
 	VMULPS       Y6, Y5, Y6
 	VMOVUPS      (R8)(R11*1), Y7
 	VSUBPS       (R8)(R14*1), Y7, Y7
@@ -5083,7 +5195,7 @@ edges1:
 edgesDone1:
 	VADDPS       (DI)(R11*1), Y4, Y4
 	VMOVUPS      Y4, (DI)(R11*1)
-	ADDQ         c_Step+112(FP), AX
+	INCQ         AX
 	DECQ         R10
 	JNZ          row
 	MOVQ         c_A+24(FP), AX
@@ -5100,26 +5212,26 @@ edgesDone1:
 
 // func shrinkF32x8x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·shrinkF32x8x2(SB), NOSPLIT, $0-144
-	MOVQ         c_First+96(FP), AX
-	MOVQ         c_Stride+120(FP), CX
+TEXT ·shrinkF32x8x2(SB), NOSPLIT, $0-160
+	MOVQ         c_First+104(FP), AX
+	MOVQ         c_Stride+136(FP), CX
 	MOVQ         c_Start+48(FP), DX
 	MOVQ         c_Adj+56(FP), BX
-	MOVQ         c_Weight+72(FP), SI
+	MOVQ         c_Weight+80(FP), SI
 	MOVQ         c_Dst+0(FP), DI
-	ADDQ         c_Offset+128(FP), DI
+	ADDQ         c_Offset+144(FP), DI
 	MOVQ         c_X+8(FP), R8
-	ADDQ         c_Offset+128(FP), R8
+	ADDQ         c_Offset+144(FP), R8
 	MOVL         (DX)(AX*4), R9
 	IMULQ        CX, R9
 	MOVQ         c_Y+16(FP), R10
-	ADDQ         c_Offset+128(FP), R10
+	ADDQ         c_Offset+144(FP), R10
 	ADDQ         R10, R9
 	VXORPS       Y0, Y0, Y0
-	VBROADCASTSS c_Alpha+136(FP), Y1
+	VBROADCASTSS c_Alpha+152(FP), Y1
 	VSUBPS       Y1, Y0, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         c_Count+104(FP), R10
+	MOVQ         c_Count+112(FP), R10
 
 row:
 	MOVQ   AX, R11
@@ -5136,7 +5248,7 @@ edges2:
 	MOVL         (BX)(R12*4), R14
 	IMULQ        CX, R14
 	VBROADCASTSS (SI)(R12*4), Y6
-	VBROADCASTSS c_Beta+140(FP), Y7
+	VBROADCASTSS c_Beta+156(FP), Y7
 	VMULPS       Y7, Y6, Y7
 	VMOVUPS      (R8)(R11*1), Y8
 	VSUBPS       (R8)(R14*1), Y8, Y8
@@ -5174,7 +5286,7 @@ edges2:
 	MOVL         4(BX)(R12*4), R14
 	IMULQ        CX, R14
 	VBROADCASTSS 4(SI)(R12*4), Y6
-	VBROADCASTSS c_Beta+140(FP), Y7
+	VBROADCASTSS c_Beta+156(FP), Y7
 	VMULPS       Y7, Y6, Y7
 	VMOVUPS      (R8)(R11*1), Y8
 	VSUBPS       (R8)(R14*1), Y8, Y8
@@ -5222,7 +5334,7 @@ edges1:
 	MOVL         (BX)(R12*4), R14
 	IMULQ        CX, R14
 	VBROADCASTSS (SI)(R12*4), Y6
-	VBROADCASTSS c_Beta+140(FP), Y7
+	VBROADCASTSS c_Beta+156(FP), Y7
 	VMULPS       Y7, Y6, Y7
 	VMOVUPS      (R8)(R11*1), Y8
 	VSUBPS       (R8)(R14*1), Y8, Y8
@@ -5267,7 +5379,7 @@ edgesDone1:
 	VADDPS       32(DI)(R11*1), Y5, Y5
 	VMOVUPS      Y4, (DI)(R11*1)
 	VMOVUPS      Y5, 32(DI)(R11*1)
-	ADDQ         c_Step+112(FP), AX
+	INCQ         AX
 	DECQ         R10
 	JNZ          row
 	MOVQ         c_A+24(FP), AX
@@ -5284,26 +5396,26 @@ edgesDone1:
 
 // func shrinkF32x8x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·shrinkF32x8x4(SB), NOSPLIT, $0-144
-	MOVQ         c_First+96(FP), AX
-	MOVQ         c_Stride+120(FP), CX
+TEXT ·shrinkF32x8x4(SB), NOSPLIT, $0-160
+	MOVQ         c_First+104(FP), AX
+	MOVQ         c_Stride+136(FP), CX
 	MOVQ         c_Start+48(FP), DX
 	MOVQ         c_Adj+56(FP), BX
-	MOVQ         c_Weight+72(FP), SI
+	MOVQ         c_Weight+80(FP), SI
 	MOVQ         c_Dst+0(FP), DI
-	ADDQ         c_Offset+128(FP), DI
+	ADDQ         c_Offset+144(FP), DI
 	MOVQ         c_X+8(FP), R8
-	ADDQ         c_Offset+128(FP), R8
+	ADDQ         c_Offset+144(FP), R8
 	MOVL         (DX)(AX*4), R9
 	IMULQ        CX, R9
 	MOVQ         c_Y+16(FP), R10
-	ADDQ         c_Offset+128(FP), R10
+	ADDQ         c_Offset+144(FP), R10
 	ADDQ         R10, R9
 	VXORPS       Y0, Y0, Y0
-	VBROADCASTSS c_Alpha+136(FP), Y1
+	VBROADCASTSS c_Alpha+152(FP), Y1
 	VSUBPS       Y1, Y0, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         c_Count+104(FP), R10
+	MOVQ         c_Count+112(FP), R10
 
 row:
 	MOVQ   AX, R11
@@ -5322,7 +5434,7 @@ edges2:
 	MOVL         (BX)(R12*4), R14
 	IMULQ        CX, R14
 	VBROADCASTSS (SI)(R12*4), Y8
-	VBROADCASTSS c_Beta+140(FP), Y9
+	VBROADCASTSS c_Beta+156(FP), Y9
 	VMULPS       Y9, Y8, Y9
 	VMOVUPS      (R8)(R11*1), Y10
 	VSUBPS       (R8)(R14*1), Y10, Y10
@@ -5392,7 +5504,7 @@ edges2:
 	MOVL         4(BX)(R12*4), R14
 	IMULQ        CX, R14
 	VBROADCASTSS 4(SI)(R12*4), Y8
-	VBROADCASTSS c_Beta+140(FP), Y9
+	VBROADCASTSS c_Beta+156(FP), Y9
 	VMULPS       Y9, Y8, Y9
 	VMOVUPS      (R8)(R11*1), Y10
 	VSUBPS       (R8)(R14*1), Y10, Y10
@@ -5472,7 +5584,7 @@ edges1:
 	MOVL         (BX)(R12*4), R14
 	IMULQ        CX, R14
 	VBROADCASTSS (SI)(R12*4), Y8
-	VBROADCASTSS c_Beta+140(FP), Y9
+	VBROADCASTSS c_Beta+156(FP), Y9
 	VMULPS       Y9, Y8, Y9
 	VMOVUPS      (R8)(R11*1), Y10
 	VSUBPS       (R8)(R14*1), Y10, Y10
@@ -5553,7 +5665,7 @@ edgesDone1:
 	VMOVUPS      Y5, 32(DI)(R11*1)
 	VMOVUPS      Y6, 64(DI)(R11*1)
 	VMOVUPS      Y7, 96(DI)(R11*1)
-	ADDQ         c_Step+112(FP), AX
+	INCQ         AX
 	DECQ         R10
 	JNZ          row
 	MOVQ         c_A+24(FP), AX
@@ -5570,20 +5682,20 @@ edgesDone1:
 
 // func distancesF32x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·distancesF32x4x1(SB), NOSPLIT, $0-144
-	MOVQ   c_First+96(FP), AX
-	MOVQ   c_Stride+120(FP), CX
+TEXT ·distancesF32x4x1(SB), NOSPLIT, $0-160
+	MOVQ   c_First+104(FP), AX
+	MOVQ   c_Stride+136(FP), CX
 	MOVQ   c_Start+48(FP), DX
 	MOVQ   c_Adj+56(FP), BX
-	MOVQ   c_Weight+72(FP), SI
+	MOVQ   c_Weight+80(FP), SI
 	MOVQ   c_Dst+0(FP), DI
 	MOVQ   c_X+8(FP), R8
-	ADDQ   c_Offset+128(FP), R8
+	ADDQ   c_Offset+144(FP), R8
 	MOVQ   c_B+32(FP), R9
-	ADDQ   c_Offset+128(FP), R9
+	ADDQ   c_Offset+144(FP), R9
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
-	MOVQ   c_Count+104(FP), R10
+	MOVQ   c_Count+112(FP), R10
 
 row:
 	MOVQ    AX, R11
@@ -5666,7 +5778,7 @@ edges1:
 	JGE          edges1
 
 edgesDone1:
-	ADDQ      c_Step+112(FP), AX
+	INCQ      AX
 	DECQ      R10
 	JNZ       row
 	MOVQ      c_A+24(FP), AX
@@ -5681,20 +5793,20 @@ edgesDone1:
 
 // func distancesF32x8x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·distancesF32x8x1(SB), NOSPLIT, $0-144
-	MOVQ   c_First+96(FP), AX
-	MOVQ   c_Stride+120(FP), CX
+TEXT ·distancesF32x8x1(SB), NOSPLIT, $0-160
+	MOVQ   c_First+104(FP), AX
+	MOVQ   c_Stride+136(FP), CX
 	MOVQ   c_Start+48(FP), DX
 	MOVQ   c_Adj+56(FP), BX
-	MOVQ   c_Weight+72(FP), SI
+	MOVQ   c_Weight+80(FP), SI
 	MOVQ   c_Dst+0(FP), DI
 	MOVQ   c_X+8(FP), R8
-	ADDQ   c_Offset+128(FP), R8
+	ADDQ   c_Offset+144(FP), R8
 	MOVQ   c_B+32(FP), R9
-	ADDQ   c_Offset+128(FP), R9
+	ADDQ   c_Offset+144(FP), R9
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   c_Count+104(FP), R10
+	MOVQ   c_Count+112(FP), R10
 
 row:
 	MOVQ    AX, R11
@@ -5783,7 +5895,7 @@ edges1:
 	JGE          edges1
 
 edgesDone1:
-	ADDQ         c_Step+112(FP), AX
+	INCQ         AX
 	DECQ         R10
 	JNZ          row
 	MOVQ         c_A+24(FP), AX
@@ -5800,20 +5912,20 @@ edgesDone1:
 
 // func distancesF32x8x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·distancesF32x8x2(SB), NOSPLIT, $0-144
-	MOVQ   c_First+96(FP), AX
-	MOVQ   c_Stride+120(FP), CX
+TEXT ·distancesF32x8x2(SB), NOSPLIT, $0-160
+	MOVQ   c_First+104(FP), AX
+	MOVQ   c_Stride+136(FP), CX
 	MOVQ   c_Start+48(FP), DX
 	MOVQ   c_Adj+56(FP), BX
-	MOVQ   c_Weight+72(FP), SI
+	MOVQ   c_Weight+80(FP), SI
 	MOVQ   c_Dst+0(FP), DI
 	MOVQ   c_X+8(FP), R8
-	ADDQ   c_Offset+128(FP), R8
+	ADDQ   c_Offset+144(FP), R8
 	MOVQ   c_B+32(FP), R9
-	ADDQ   c_Offset+128(FP), R9
+	ADDQ   c_Offset+144(FP), R9
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   c_Count+104(FP), R10
+	MOVQ   c_Count+112(FP), R10
 
 row:
 	MOVQ    AX, R11
@@ -5921,7 +6033,7 @@ edges1:
 	JGE          edges1
 
 edgesDone1:
-	ADDQ         c_Step+112(FP), AX
+	INCQ         AX
 	DECQ         R10
 	JNZ          row
 	MOVQ         c_A+24(FP), AX
@@ -5938,20 +6050,20 @@ edgesDone1:
 
 // func distancesF32x8x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·distancesF32x8x4(SB), NOSPLIT, $0-144
-	MOVQ   c_First+96(FP), AX
-	MOVQ   c_Stride+120(FP), CX
+TEXT ·distancesF32x8x4(SB), NOSPLIT, $0-160
+	MOVQ   c_First+104(FP), AX
+	MOVQ   c_Stride+136(FP), CX
 	MOVQ   c_Start+48(FP), DX
 	MOVQ   c_Adj+56(FP), BX
-	MOVQ   c_Weight+72(FP), SI
+	MOVQ   c_Weight+80(FP), SI
 	MOVQ   c_Dst+0(FP), DI
 	MOVQ   c_X+8(FP), R8
-	ADDQ   c_Offset+128(FP), R8
+	ADDQ   c_Offset+144(FP), R8
 	MOVQ   c_B+32(FP), R9
-	ADDQ   c_Offset+128(FP), R9
+	ADDQ   c_Offset+144(FP), R9
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   c_Count+104(FP), R10
+	MOVQ   c_Count+112(FP), R10
 
 row:
 	MOVQ    AX, R11
@@ -6097,7 +6209,7 @@ edges1:
 	JGE          edges1
 
 edgesDone1:
-	ADDQ         c_Step+112(FP), AX
+	INCQ         AX
 	DECQ         R10
 	JNZ          row
 	MOVQ         c_A+24(FP), AX
@@ -6114,17 +6226,17 @@ edgesDone1:
 
 // func nearestF32x8x1(c Call)
 // Requires: AVX, AVX2, FMA3
-TEXT ·nearestF32x8x1(SB), NOSPLIT, $0-144
+TEXT ·nearestF32x8x1(SB), NOSPLIT, $0-160
 	MOVQ         c_Dst+0(FP), AX
 	MOVQ         c_X+8(FP), CX
-	MOVQ         c_Step+112(FP), DX
-	VBROADCASTSS c_Alpha+136(FP), Y0
-	MOVQ         c_Count+104(FP), BX
+	MOVQ         c_Step+120(FP), DX
+	VBROADCASTSS c_Alpha+152(FP), Y0
+	MOVQ         c_Count+112(FP), BX
 
 row:
 	MOVQ         c_A+24(FP), SI
-	MOVQ         c_First+96(FP), DI
-	VBROADCASTSS c_Beta+140(FP), Y1
+	MOVQ         c_First+104(FP), DI
+	VBROADCASTSS c_Beta+156(FP), Y1
 
 group:
 	VXORPS Y2, Y2, Y2
@@ -6152,7 +6264,7 @@ coordinate:
 	VPMINUD      X2, X1, X1
 	VMOVSS       X1, (AX)
 	ADDQ         $0x04, AX
-	ADDQ         c_Stride+120(FP), CX
+	ADDQ         c_Stride+136(FP), CX
 	DECQ         BX
 	JNZ          row
 	VZEROUPPER
@@ -6160,24 +6272,24 @@ coordinate:
 
 // func applyF32x16x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·applyF32x16x1(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+TEXT ·applyF32x16x1(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_Count+112(FP), R9
 
 row:
 	MOVQ         AX, R10
 	IMULQ        CX, R10
 	VXORPS       Z0, Z0, Z0
 	VMOVUPS      (R8)(R10*1), Z1
-	MOVQ         c_Shift+80(FP), R10
+	MOVQ         c_Shift+88(FP), R10
 	TESTQ        R10, R10
 	JZ           shifted
 	VBROADCASTSS (R10)(AX*4), Z2
@@ -6234,7 +6346,7 @@ edges1:
 edgesDone1:
 	VMOVUPS Z0, (DI)
 	ADDQ    CX, DI
-	ADDQ    c_Step+112(FP), AX
+	INCQ    AX
 	DECQ    R9
 	JNZ     row
 	VZEROUPPER
@@ -6242,17 +6354,17 @@ edgesDone1:
 
 // func applyF32x16x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·applyF32x16x2(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+TEXT ·applyF32x16x2(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_Count+112(FP), R9
 
 row:
 	MOVQ         AX, R10
@@ -6261,7 +6373,7 @@ row:
 	VXORPS       Z1, Z1, Z1
 	VMOVUPS      (R8)(R10*1), Z2
 	VMOVUPS      64(R8)(R10*1), Z3
-	MOVQ         c_Shift+80(FP), R10
+	MOVQ         c_Shift+88(FP), R10
 	TESTQ        R10, R10
 	JZ           shifted
 	VBROADCASTSS (R10)(AX*4), Z4
@@ -6330,7 +6442,7 @@ edgesDone1:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	ADDQ    CX, DI
-	ADDQ    c_Step+112(FP), AX
+	INCQ    AX
 	DECQ    R9
 	JNZ     row
 	VZEROUPPER
@@ -6338,24 +6450,24 @@ edgesDone1:
 
 // func applyF64x8x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·applyF64x8x1(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+TEXT ·applyF64x8x1(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_Count+112(FP), R9
 
 row:
 	MOVQ         AX, R10
 	IMULQ        CX, R10
 	VXORPS       Z0, Z0, Z0
 	VMOVUPS      (R8)(R10*1), Z1
-	MOVQ         c_Shift+80(FP), R10
+	MOVQ         c_Shift+88(FP), R10
 	TESTQ        R10, R10
 	JZ           shifted
 	VBROADCASTSS (R10)(AX*4), Y2
@@ -6418,7 +6530,7 @@ edges1:
 edgesDone1:
 	VMOVUPS Z0, (DI)
 	ADDQ    CX, DI
-	ADDQ    c_Step+112(FP), AX
+	INCQ    AX
 	DECQ    R9
 	JNZ     row
 	VZEROUPPER
@@ -6426,17 +6538,17 @@ edgesDone1:
 
 // func applyF64x8x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·applyF64x8x2(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+TEXT ·applyF64x8x2(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_Count+112(FP), R9
 
 row:
 	MOVQ         AX, R10
@@ -6445,7 +6557,7 @@ row:
 	VXORPS       Z1, Z1, Z1
 	VMOVUPS      (R8)(R10*1), Z2
 	VMOVUPS      64(R8)(R10*1), Z3
-	MOVQ         c_Shift+80(FP), R10
+	MOVQ         c_Shift+88(FP), R10
 	TESTQ        R10, R10
 	JZ           shifted
 	VBROADCASTSS (R10)(AX*4), Y4
@@ -6520,32 +6632,466 @@ edgesDone1:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	ADDQ    CX, DI
-	ADDQ    c_Step+112(FP), AX
+	INCQ    AX
 	DECQ    R9
 	JNZ     row
 	VZEROUPPER
 	RET
 
 // func sweepF32x16x1(c Call)
-// Requires: AVX, AVX512F
-TEXT ·sweepF32x16x1(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+// Requires: AVX, AVX512F, MMX+
+TEXT ·sweepF32x16x1(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Z0
-	VMOVUPS      (DI)(R10*1), Z1
-	MOVQ         c_Shift+80(FP), R11
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Z0
+	VMOVUPS      (DI)(R11*1), Z1
+	MOVQ         c_Shift+88(FP), R12
+	TESTQ        R12, R12
+	JZ           shifted
+	VBROADCASTSS (R12)(AX*4), Z2
+	VFNMADD231PS Z1, Z2, Z0
+
+shifted:
+	MOVL (DX)(AX*4), R12
+	MOVL 4(DX)(AX*4), R13
+	SUBQ R12, R13
+	CMPQ R13, $0x04
+	JLT  edgesDone4
+
+edges4:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Z2
+	VSUBPS       (DI)(R14*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	MOVL         4(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 4(SI)(R12*4), Z2
+	VSUBPS       (DI)(R14*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	MOVL         8(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 8(SI)(R12*4), Z2
+	VSUBPS       (DI)(R14*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	MOVL         12(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 12(SI)(R12*4), Z2
+	VSUBPS       (DI)(R14*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	ADDQ         $0x04, R12
+	SUBQ         $0x04, R13
+	CMPQ         R13, $0x04
+	JGE          edges4
+
+edgesDone4:
+	CMPQ R13, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Z2
+	VSUBPS       (DI)(R14*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          edges1
+
+edgesDone1:
+	MOVQ         c_Scale+96(FP), R12
+	VBROADCASTSS (R12)(AX*4), Z2
+	VFMADD231PS  Z0, Z2, Z1
+	VMOVUPS      Z1, (DI)(R11*1)
+	ADDQ         c_Step+120(FP), R9
+	DECQ         R10
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func sweepF32x16x2(c Call)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·sweepF32x16x2(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Start+48(FP), DX
+	MOVQ c_Adj+56(FP), BX
+	MOVQ c_Weight+80(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+144(FP), DI
+	MOVQ c_Y+16(FP), R8
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
+
+row:
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	PREFETCHT1   64(R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
+	PREFETCHT1   64(DI)(R11*1)
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Z0
+	VMOVUPS      64(R8)(R11*1), Z1
+	VMOVUPS      (DI)(R11*1), Z2
+	VMOVUPS      64(DI)(R11*1), Z3
+	MOVQ         c_Shift+88(FP), R12
+	TESTQ        R12, R12
+	JZ           shifted
+	VBROADCASTSS (R12)(AX*4), Z4
+	VFNMADD231PS Z2, Z4, Z0
+	VFNMADD231PS Z3, Z4, Z1
+
+shifted:
+	MOVL (DX)(AX*4), R12
+	MOVL 4(DX)(AX*4), R13
+	SUBQ R12, R13
+	CMPQ R13, $0x04
+	JLT  edgesDone4
+
+edges4:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Z4
+	VSUBPS       (DI)(R14*1), Z2, Z5
+	VSUBPS       64(DI)(R14*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	MOVL         4(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 4(SI)(R12*4), Z4
+	VSUBPS       (DI)(R14*1), Z2, Z5
+	VSUBPS       64(DI)(R14*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	MOVL         8(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 8(SI)(R12*4), Z4
+	VSUBPS       (DI)(R14*1), Z2, Z5
+	VSUBPS       64(DI)(R14*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	MOVL         12(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 12(SI)(R12*4), Z4
+	VSUBPS       (DI)(R14*1), Z2, Z5
+	VSUBPS       64(DI)(R14*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	ADDQ         $0x04, R12
+	SUBQ         $0x04, R13
+	CMPQ         R13, $0x04
+	JGE          edges4
+
+edgesDone4:
+	CMPQ R13, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Z4
+	VSUBPS       (DI)(R14*1), Z2, Z5
+	VSUBPS       64(DI)(R14*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          edges1
+
+edgesDone1:
+	MOVQ         c_Scale+96(FP), R12
+	VBROADCASTSS (R12)(AX*4), Z4
+	VFMADD231PS  Z0, Z4, Z2
+	VFMADD231PS  Z1, Z4, Z3
+	VMOVUPS      Z2, (DI)(R11*1)
+	VMOVUPS      Z3, 64(DI)(R11*1)
+	ADDQ         c_Step+120(FP), R9
+	DECQ         R10
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func sweepF64x8x1(c Call)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·sweepF64x8x1(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Start+48(FP), DX
+	MOVQ c_Adj+56(FP), BX
+	MOVQ c_Weight+80(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+144(FP), DI
+	MOVQ c_Y+16(FP), R8
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
+
+row:
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Z0
+	VMOVUPS      (DI)(R11*1), Z1
+	MOVQ         c_Shift+88(FP), R12
+	TESTQ        R12, R12
+	JZ           shifted
+	VBROADCASTSS (R12)(AX*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VFNMADD231PD Z1, Z2, Z0
+
+shifted:
+	MOVL (DX)(AX*4), R12
+	MOVL 4(DX)(AX*4), R13
+	SUBQ R12, R13
+	CMPQ R13, $0x04
+	JLT  edgesDone4
+
+edges4:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (DI)(R14*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	MOVL         4(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 4(SI)(R12*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (DI)(R14*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	MOVL         8(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 8(SI)(R12*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (DI)(R14*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	MOVL         12(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 12(SI)(R12*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (DI)(R14*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	ADDQ         $0x04, R12
+	SUBQ         $0x04, R13
+	CMPQ         R13, $0x04
+	JGE          edges4
+
+edgesDone4:
+	CMPQ R13, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (DI)(R14*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          edges1
+
+edgesDone1:
+	MOVQ         c_Scale+96(FP), R12
+	VBROADCASTSS (R12)(AX*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VFMADD231PD  Z0, Z2, Z1
+	VMOVUPS      Z1, (DI)(R11*1)
+	ADDQ         c_Step+120(FP), R9
+	DECQ         R10
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func sweepF64x8x2(c Call)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·sweepF64x8x2(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Start+48(FP), DX
+	MOVQ c_Adj+56(FP), BX
+	MOVQ c_Weight+80(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+144(FP), DI
+	MOVQ c_Y+16(FP), R8
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
+
+row:
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	PREFETCHT1   64(R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
+	PREFETCHT1   64(DI)(R11*1)
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Z0
+	VMOVUPS      64(R8)(R11*1), Z1
+	VMOVUPS      (DI)(R11*1), Z2
+	VMOVUPS      64(DI)(R11*1), Z3
+	MOVQ         c_Shift+88(FP), R12
+	TESTQ        R12, R12
+	JZ           shifted
+	VBROADCASTSS (R12)(AX*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VFNMADD231PD Z2, Z4, Z0
+	VFNMADD231PD Z3, Z4, Z1
+
+shifted:
+	MOVL (DX)(AX*4), R12
+	MOVL 4(DX)(AX*4), R13
+	SUBQ R12, R13
+	CMPQ R13, $0x04
+	JLT  edgesDone4
+
+edges4:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (DI)(R14*1), Z2, Z5
+	VSUBPD       64(DI)(R14*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	MOVL         4(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 4(SI)(R12*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (DI)(R14*1), Z2, Z5
+	VSUBPD       64(DI)(R14*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	MOVL         8(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 8(SI)(R12*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (DI)(R14*1), Z2, Z5
+	VSUBPD       64(DI)(R14*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	MOVL         12(BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS 12(SI)(R12*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (DI)(R14*1), Z2, Z5
+	VSUBPD       64(DI)(R14*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	ADDQ         $0x04, R12
+	SUBQ         $0x04, R13
+	CMPQ         R13, $0x04
+	JGE          edges4
+
+edgesDone4:
+	CMPQ R13, $0x01
+	JLT  edgesDone1
+
+edges1:
+	MOVL         (BX)(R12*4), R14
+	IMULQ        CX, R14
+	VBROADCASTSS (SI)(R12*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (DI)(R14*1), Z2, Z5
+	VSUBPD       64(DI)(R14*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	ADDQ         $0x01, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          edges1
+
+edgesDone1:
+	MOVQ         c_Scale+96(FP), R12
+	VBROADCASTSS (R12)(AX*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VFMADD231PD  Z0, Z4, Z2
+	VFMADD231PD  Z1, Z4, Z3
+	VMOVUPS      Z2, (DI)(R11*1)
+	VMOVUPS      Z3, 64(DI)(R11*1)
+	ADDQ         c_Step+120(FP), R9
+	DECQ         R10
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func restrictF32x16x1(c Call)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·restrictF32x16x1(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Start+48(FP), DX
+	MOVQ c_Adj+56(FP), BX
+	MOVQ c_Weight+80(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+144(FP), DI
+	MOVQ c_Y+16(FP), R8
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
+
+row:
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Z0
+	VMOVUPS      (DI)(R11*1), Z1
+	MOVQ         c_Shift+88(FP), R11
 	TESTQ        R11, R11
 	JZ           shifted
 	VBROADCASTSS (R11)(AX*4), Z2
@@ -6600,38 +7146,53 @@ edges1:
 	JGE          edges1
 
 edgesDone1:
-	MOVQ         c_Scale+88(FP), R11
-	VBROADCASTSS (R11)(AX*4), Z2
-	VFMADD231PS  Z0, Z2, Z1
-	VMOVUPS      Z1, (DI)(R10*1)
-	ADDQ         c_Step+112(FP), AX
-	DECQ         R9
-	JNZ          row
+	MOVQ    c_Parent+64(FP), R11
+	MOVL    (R11)(AX*4), AX
+	IMULQ   CX, AX
+	MOVQ    c_Dst+0(FP), R11
+	ADDQ    c_Offset+144(FP), R11
+	VADDPS  (R11)(AX*1), Z0, Z0
+	VMOVUPS Z0, (R11)(AX*1)
+	ADDQ    c_Step+120(FP), R9
+	DECQ    R10
+	JNZ     row
 	VZEROUPPER
 	RET
 
-// func sweepF32x16x2(c Call)
-// Requires: AVX, AVX512F
-TEXT ·sweepF32x16x2(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+// func restrictF32x16x2(c Call)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·restrictF32x16x2(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Z0
-	VMOVUPS      64(R8)(R10*1), Z1
-	VMOVUPS      (DI)(R10*1), Z2
-	VMOVUPS      64(DI)(R10*1), Z3
-	MOVQ         c_Shift+80(FP), R11
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	PREFETCHT1   64(R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
+	PREFETCHT1   64(DI)(R11*1)
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Z0
+	VMOVUPS      64(R8)(R11*1), Z1
+	VMOVUPS      (DI)(R11*1), Z2
+	VMOVUPS      64(DI)(R11*1), Z3
+	MOVQ         c_Shift+88(FP), R11
 	TESTQ        R11, R11
 	JZ           shifted
 	VBROADCASTSS (R11)(AX*4), Z4
@@ -6697,38 +7258,51 @@ edges1:
 	JGE          edges1
 
 edgesDone1:
-	MOVQ         c_Scale+88(FP), R11
-	VBROADCASTSS (R11)(AX*4), Z4
-	VFMADD231PS  Z0, Z4, Z2
-	VFMADD231PS  Z1, Z4, Z3
-	VMOVUPS      Z2, (DI)(R10*1)
-	VMOVUPS      Z3, 64(DI)(R10*1)
-	ADDQ         c_Step+112(FP), AX
-	DECQ         R9
-	JNZ          row
+	MOVQ    c_Parent+64(FP), R11
+	MOVL    (R11)(AX*4), AX
+	IMULQ   CX, AX
+	MOVQ    c_Dst+0(FP), R11
+	ADDQ    c_Offset+144(FP), R11
+	VADDPS  (R11)(AX*1), Z0, Z0
+	VADDPS  64(R11)(AX*1), Z1, Z1
+	VMOVUPS Z0, (R11)(AX*1)
+	VMOVUPS Z1, 64(R11)(AX*1)
+	ADDQ    c_Step+120(FP), R9
+	DECQ    R10
+	JNZ     row
 	VZEROUPPER
 	RET
 
-// func sweepF64x8x1(c Call)
-// Requires: AVX, AVX512F
-TEXT ·sweepF64x8x1(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+// func restrictF64x8x1(c Call)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·restrictF64x8x1(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Z0
-	VMOVUPS      (DI)(R10*1), Z1
-	MOVQ         c_Shift+80(FP), R11
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Z0
+	VMOVUPS      (DI)(R11*1), Z1
+	MOVQ         c_Shift+88(FP), R11
 	TESTQ        R11, R11
 	JZ           shifted
 	VBROADCASTSS (R11)(AX*4), Y2
@@ -6789,39 +7363,53 @@ edges1:
 	JGE          edges1
 
 edgesDone1:
-	MOVQ         c_Scale+88(FP), R11
-	VBROADCASTSS (R11)(AX*4), Y2
-	VCVTPS2PD    Y2, Z2
-	VFMADD231PD  Z0, Z2, Z1
-	VMOVUPS      Z1, (DI)(R10*1)
-	ADDQ         c_Step+112(FP), AX
-	DECQ         R9
-	JNZ          row
+	MOVQ    c_Parent+64(FP), R11
+	MOVL    (R11)(AX*4), AX
+	IMULQ   CX, AX
+	MOVQ    c_Dst+0(FP), R11
+	ADDQ    c_Offset+144(FP), R11
+	VADDPD  (R11)(AX*1), Z0, Z0
+	VMOVUPS Z0, (R11)(AX*1)
+	ADDQ    c_Step+120(FP), R9
+	DECQ    R10
+	JNZ     row
 	VZEROUPPER
 	RET
 
-// func sweepF64x8x2(c Call)
-// Requires: AVX, AVX512F
-TEXT ·sweepF64x8x2(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
+// func restrictF64x8x2(c Call)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·restrictF64x8x2(SB), NOSPLIT, $0-160
+	MOVQ c_First+104(FP), AX
+	MOVQ c_Stride+136(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
+	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
+	ADDQ c_Offset+144(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
+	ADDQ c_Offset+144(FP), R8
+	MOVQ c_First+104(FP), R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Z0
-	VMOVUPS      64(R8)(R10*1), Z1
-	VMOVUPS      (DI)(R10*1), Z2
-	VMOVUPS      64(DI)(R10*1), Z3
-	MOVQ         c_Shift+80(FP), R11
+	MOVQ         c_Order+72(FP), AX
+	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	PREFETCHT1   64(R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
+	PREFETCHT1   64(DI)(R11*1)
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	VMOVUPS      (R8)(R11*1), Z0
+	VMOVUPS      64(R8)(R11*1), Z1
+	VMOVUPS      (DI)(R11*1), Z2
+	VMOVUPS      64(DI)(R11*1), Z3
+	MOVQ         c_Shift+88(FP), R11
 	TESTQ        R11, R11
 	JZ           shifted
 	VBROADCASTSS (R11)(AX*4), Y4
@@ -6893,427 +7481,39 @@ edges1:
 	JGE          edges1
 
 edgesDone1:
-	MOVQ         c_Scale+88(FP), R11
-	VBROADCASTSS (R11)(AX*4), Y4
-	VCVTPS2PD    Y4, Z4
-	VFMADD231PD  Z0, Z4, Z2
-	VFMADD231PD  Z1, Z4, Z3
-	VMOVUPS      Z2, (DI)(R10*1)
-	VMOVUPS      Z3, 64(DI)(R10*1)
-	ADDQ         c_Step+112(FP), AX
-	DECQ         R9
-	JNZ          row
-	VZEROUPPER
-	RET
-
-// func restrictF32x16x1(c Call)
-// Requires: AVX, AVX512F
-TEXT ·restrictF32x16x1(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
-	MOVQ c_Start+48(FP), DX
-	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
-	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
-	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
-
-row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Z0
-	VMOVUPS      (DI)(R10*1), Z1
-	MOVQ         c_Shift+80(FP), R10
-	TESTQ        R10, R10
-	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), Z2
-	VFNMADD231PS Z1, Z2, Z0
-
-shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
-	JLT  edgesDone4
-
-edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Z2
-	VSUBPS       (DI)(R12*1), Z1, Z3
-	VFNMADD231PS Z3, Z2, Z0
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), Z2
-	VSUBPS       (DI)(R12*1), Z1, Z3
-	VFNMADD231PS Z3, Z2, Z0
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), Z2
-	VSUBPS       (DI)(R12*1), Z1, Z3
-	VFNMADD231PS Z3, Z2, Z0
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), Z2
-	VSUBPS       (DI)(R12*1), Z1, Z3
-	VFNMADD231PS Z3, Z2, Z0
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
-	JGE          edges4
-
-edgesDone4:
-	CMPQ R11, $0x01
-	JLT  edgesDone1
-
-edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Z2
-	VSUBPS       (DI)(R12*1), Z1, Z3
-	VFNMADD231PS Z3, Z2, Z0
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          edges1
-
-edgesDone1:
-	MOVQ    c_Parent+64(FP), R10
-	MOVL    (R10)(AX*4), R10
-	IMULQ   CX, R10
+	MOVQ    c_Parent+64(FP), R11
+	MOVL    (R11)(AX*4), AX
+	IMULQ   CX, AX
 	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+128(FP), R11
-	VADDPS  (R11)(R10*1), Z0, Z0
-	VMOVUPS Z0, (R11)(R10*1)
-	ADDQ    c_Step+112(FP), AX
-	DECQ    R9
-	JNZ     row
-	VZEROUPPER
-	RET
-
-// func restrictF32x16x2(c Call)
-// Requires: AVX, AVX512F
-TEXT ·restrictF32x16x2(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
-	MOVQ c_Start+48(FP), DX
-	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
-	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
-	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
-
-row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Z0
-	VMOVUPS      64(R8)(R10*1), Z1
-	VMOVUPS      (DI)(R10*1), Z2
-	VMOVUPS      64(DI)(R10*1), Z3
-	MOVQ         c_Shift+80(FP), R10
-	TESTQ        R10, R10
-	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), Z4
-	VFNMADD231PS Z2, Z4, Z0
-	VFNMADD231PS Z3, Z4, Z1
-
-shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
-	JLT  edgesDone4
-
-edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Z4
-	VSUBPS       (DI)(R12*1), Z2, Z5
-	VSUBPS       64(DI)(R12*1), Z3, Z6
-	VFNMADD231PS Z5, Z4, Z0
-	VFNMADD231PS Z6, Z4, Z1
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), Z4
-	VSUBPS       (DI)(R12*1), Z2, Z5
-	VSUBPS       64(DI)(R12*1), Z3, Z6
-	VFNMADD231PS Z5, Z4, Z0
-	VFNMADD231PS Z6, Z4, Z1
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), Z4
-	VSUBPS       (DI)(R12*1), Z2, Z5
-	VSUBPS       64(DI)(R12*1), Z3, Z6
-	VFNMADD231PS Z5, Z4, Z0
-	VFNMADD231PS Z6, Z4, Z1
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), Z4
-	VSUBPS       (DI)(R12*1), Z2, Z5
-	VSUBPS       64(DI)(R12*1), Z3, Z6
-	VFNMADD231PS Z5, Z4, Z0
-	VFNMADD231PS Z6, Z4, Z1
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
-	JGE          edges4
-
-edgesDone4:
-	CMPQ R11, $0x01
-	JLT  edgesDone1
-
-edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Z4
-	VSUBPS       (DI)(R12*1), Z2, Z5
-	VSUBPS       64(DI)(R12*1), Z3, Z6
-	VFNMADD231PS Z5, Z4, Z0
-	VFNMADD231PS Z6, Z4, Z1
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          edges1
-
-edgesDone1:
-	MOVQ    c_Parent+64(FP), R10
-	MOVL    (R10)(AX*4), R10
-	IMULQ   CX, R10
-	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+128(FP), R11
-	VADDPS  (R11)(R10*1), Z0, Z0
-	VADDPS  64(R11)(R10*1), Z1, Z1
-	VMOVUPS Z0, (R11)(R10*1)
-	VMOVUPS Z1, 64(R11)(R10*1)
-	ADDQ    c_Step+112(FP), AX
-	DECQ    R9
-	JNZ     row
-	VZEROUPPER
-	RET
-
-// func restrictF64x8x1(c Call)
-// Requires: AVX, AVX512F
-TEXT ·restrictF64x8x1(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
-	MOVQ c_Start+48(FP), DX
-	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
-	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
-	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
-
-row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Z0
-	VMOVUPS      (DI)(R10*1), Z1
-	MOVQ         c_Shift+80(FP), R10
-	TESTQ        R10, R10
-	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), Y2
-	VCVTPS2PD    Y2, Z2
-	VFNMADD231PD Z1, Z2, Z0
-
-shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
-	JLT  edgesDone4
-
-edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y2
-	VCVTPS2PD    Y2, Z2
-	VSUBPD       (DI)(R12*1), Z1, Z3
-	VFNMADD231PD Z3, Z2, Z0
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), Y2
-	VCVTPS2PD    Y2, Z2
-	VSUBPD       (DI)(R12*1), Z1, Z3
-	VFNMADD231PD Z3, Z2, Z0
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), Y2
-	VCVTPS2PD    Y2, Z2
-	VSUBPD       (DI)(R12*1), Z1, Z3
-	VFNMADD231PD Z3, Z2, Z0
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), Y2
-	VCVTPS2PD    Y2, Z2
-	VSUBPD       (DI)(R12*1), Z1, Z3
-	VFNMADD231PD Z3, Z2, Z0
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
-	JGE          edges4
-
-edgesDone4:
-	CMPQ R11, $0x01
-	JLT  edgesDone1
-
-edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y2
-	VCVTPS2PD    Y2, Z2
-	VSUBPD       (DI)(R12*1), Z1, Z3
-	VFNMADD231PD Z3, Z2, Z0
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          edges1
-
-edgesDone1:
-	MOVQ    c_Parent+64(FP), R10
-	MOVL    (R10)(AX*4), R10
-	IMULQ   CX, R10
-	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+128(FP), R11
-	VADDPD  (R11)(R10*1), Z0, Z0
-	VMOVUPS Z0, (R11)(R10*1)
-	ADDQ    c_Step+112(FP), AX
-	DECQ    R9
-	JNZ     row
-	VZEROUPPER
-	RET
-
-// func restrictF64x8x2(c Call)
-// Requires: AVX, AVX512F
-TEXT ·restrictF64x8x2(SB), NOSPLIT, $0-144
-	MOVQ c_First+96(FP), AX
-	MOVQ c_Stride+120(FP), CX
-	MOVQ c_Start+48(FP), DX
-	MOVQ c_Adj+56(FP), BX
-	MOVQ c_Weight+72(FP), SI
-	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+128(FP), DI
-	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+128(FP), R8
-	MOVQ c_Count+104(FP), R9
-
-row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
-	VMOVUPS      (R8)(R10*1), Z0
-	VMOVUPS      64(R8)(R10*1), Z1
-	VMOVUPS      (DI)(R10*1), Z2
-	VMOVUPS      64(DI)(R10*1), Z3
-	MOVQ         c_Shift+80(FP), R10
-	TESTQ        R10, R10
-	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), Y4
-	VCVTPS2PD    Y4, Z4
-	VFNMADD231PD Z2, Z4, Z0
-	VFNMADD231PD Z3, Z4, Z1
-
-shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
-	JLT  edgesDone4
-
-edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y4
-	VCVTPS2PD    Y4, Z4
-	VSUBPD       (DI)(R12*1), Z2, Z5
-	VSUBPD       64(DI)(R12*1), Z3, Z6
-	VFNMADD231PD Z5, Z4, Z0
-	VFNMADD231PD Z6, Z4, Z1
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), Y4
-	VCVTPS2PD    Y4, Z4
-	VSUBPD       (DI)(R12*1), Z2, Z5
-	VSUBPD       64(DI)(R12*1), Z3, Z6
-	VFNMADD231PD Z5, Z4, Z0
-	VFNMADD231PD Z6, Z4, Z1
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), Y4
-	VCVTPS2PD    Y4, Z4
-	VSUBPD       (DI)(R12*1), Z2, Z5
-	VSUBPD       64(DI)(R12*1), Z3, Z6
-	VFNMADD231PD Z5, Z4, Z0
-	VFNMADD231PD Z6, Z4, Z1
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), Y4
-	VCVTPS2PD    Y4, Z4
-	VSUBPD       (DI)(R12*1), Z2, Z5
-	VSUBPD       64(DI)(R12*1), Z3, Z6
-	VFNMADD231PD Z5, Z4, Z0
-	VFNMADD231PD Z6, Z4, Z1
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
-	JGE          edges4
-
-edgesDone4:
-	CMPQ R11, $0x01
-	JLT  edgesDone1
-
-edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y4
-	VCVTPS2PD    Y4, Z4
-	VSUBPD       (DI)(R12*1), Z2, Z5
-	VSUBPD       64(DI)(R12*1), Z3, Z6
-	VFNMADD231PD Z5, Z4, Z0
-	VFNMADD231PD Z6, Z4, Z1
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          edges1
-
-edgesDone1:
-	MOVQ    c_Parent+64(FP), R10
-	MOVL    (R10)(AX*4), R10
-	IMULQ   CX, R10
-	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+128(FP), R11
-	VADDPD  (R11)(R10*1), Z0, Z0
-	VADDPD  64(R11)(R10*1), Z1, Z1
-	VMOVUPS Z0, (R11)(R10*1)
-	VMOVUPS Z1, 64(R11)(R10*1)
-	ADDQ    c_Step+112(FP), AX
-	DECQ    R9
+	ADDQ    c_Offset+144(FP), R11
+	VADDPD  (R11)(AX*1), Z0, Z0
+	VADDPD  64(R11)(AX*1), Z1, Z1
+	VMOVUPS Z0, (R11)(AX*1)
+	VMOVUPS Z1, 64(R11)(AX*1)
+	ADDQ    c_Step+120(FP), R9
+	DECQ    R10
 	JNZ     row
 	VZEROUPPER
 	RET
 
 // func prolongF32x16x1(c Call)
 // Requires: AVX, AVX512F
-TEXT ·prolongF32x16x1(SB), NOSPLIT, $0-144
+TEXT ·prolongF32x16x1(SB), NOSPLIT, $0-160
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+128(FP), CX
+	ADDQ         c_Offset+144(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+136(FP), Z0
-	MOVQ         c_Stride+120(FP), DI
+	VBROADCASTSS c_Alpha+152(FP), Z0
+	MOVQ         c_Stride+136(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
-	MOVQ         c_Count+104(FP), R8
+	MOVQ         c_Count+112(FP), R8
 
 row:
 	VMOVUPS     (AX)(SI*1), Z1
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+120(FP), R9
+	IMULQ       c_Stride+136(FP), R9
 	VFMADD231PS (CX)(R9*1), Z0, Z1
 	VMOVUPS     Z1, (AX)(SI*1)
 	INCQ        BX
@@ -7325,23 +7525,23 @@ row:
 
 // func prolongF32x16x2(c Call)
 // Requires: AVX, AVX512F
-TEXT ·prolongF32x16x2(SB), NOSPLIT, $0-144
+TEXT ·prolongF32x16x2(SB), NOSPLIT, $0-160
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+128(FP), CX
+	ADDQ         c_Offset+144(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+136(FP), Z0
-	MOVQ         c_Stride+120(FP), DI
+	VBROADCASTSS c_Alpha+152(FP), Z0
+	MOVQ         c_Stride+136(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
-	MOVQ         c_Count+104(FP), R8
+	MOVQ         c_Count+112(FP), R8
 
 row:
 	VMOVUPS     (AX)(SI*1), Z1
 	VMOVUPS     64(AX)(SI*1), Z2
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+120(FP), R9
+	IMULQ       c_Stride+136(FP), R9
 	VFMADD231PS (CX)(R9*1), Z0, Z1
 	VFMADD231PS 64(CX)(R9*1), Z0, Z2
 	VMOVUPS     Z1, (AX)(SI*1)
@@ -7355,23 +7555,23 @@ row:
 
 // func prolongF64x8x1(c Call)
 // Requires: AVX, AVX512F
-TEXT ·prolongF64x8x1(SB), NOSPLIT, $0-144
+TEXT ·prolongF64x8x1(SB), NOSPLIT, $0-160
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+128(FP), CX
+	ADDQ         c_Offset+144(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+136(FP), Y0
+	VBROADCASTSS c_Alpha+152(FP), Y0
 	VCVTPS2PD    Y0, Z0
-	MOVQ         c_Stride+120(FP), DI
+	MOVQ         c_Stride+136(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
-	MOVQ         c_Count+104(FP), R8
+	MOVQ         c_Count+112(FP), R8
 
 row:
 	VMOVUPS     (AX)(SI*1), Z1
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+120(FP), R9
+	IMULQ       c_Stride+136(FP), R9
 	VFMADD231PD (CX)(R9*1), Z0, Z1
 	VMOVUPS     Z1, (AX)(SI*1)
 	INCQ        BX
@@ -7383,24 +7583,24 @@ row:
 
 // func prolongF64x8x2(c Call)
 // Requires: AVX, AVX512F
-TEXT ·prolongF64x8x2(SB), NOSPLIT, $0-144
+TEXT ·prolongF64x8x2(SB), NOSPLIT, $0-160
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+128(FP), CX
+	ADDQ         c_Offset+144(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+136(FP), Y0
+	VBROADCASTSS c_Alpha+152(FP), Y0
 	VCVTPS2PD    Y0, Z0
-	MOVQ         c_Stride+120(FP), DI
+	MOVQ         c_Stride+136(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
-	MOVQ         c_Count+104(FP), R8
+	MOVQ         c_Count+112(FP), R8
 
 row:
 	VMOVUPS     (AX)(SI*1), Z1
 	VMOVUPS     64(AX)(SI*1), Z2
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+120(FP), R9
+	IMULQ       c_Stride+136(FP), R9
 	VFMADD231PD (CX)(R9*1), Z0, Z1
 	VFMADD231PD 64(CX)(R9*1), Z0, Z2
 	VMOVUPS     Z1, (AX)(SI*1)
@@ -7414,16 +7614,16 @@ row:
 
 // func scalerowsF32x16x1(c Call)
 // Requires: AVX, AVX512F
-TEXT ·scalerowsF32x16x1(SB), NOSPLIT, $0-144
+TEXT ·scalerowsF32x16x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+128(FP), CX
-	MOVQ c_Scale+88(FP), DX
-	MOVQ c_Stride+120(FP), DI
+	ADDQ c_Offset+144(FP), CX
+	MOVQ c_Scale+96(FP), DX
+	MOVQ c_Stride+136(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
-	MOVQ c_Count+104(FP), R8
+	MOVQ c_Count+112(FP), R8
 
 row:
 	VBROADCASTSS (DX)(BX*4), Z0
@@ -7438,16 +7638,16 @@ row:
 
 // func scalerowsF32x16x2(c Call)
 // Requires: AVX, AVX512F
-TEXT ·scalerowsF32x16x2(SB), NOSPLIT, $0-144
+TEXT ·scalerowsF32x16x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+128(FP), CX
-	MOVQ c_Scale+88(FP), DX
-	MOVQ c_Stride+120(FP), DI
+	ADDQ c_Offset+144(FP), CX
+	MOVQ c_Scale+96(FP), DX
+	MOVQ c_Stride+136(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
-	MOVQ c_Count+104(FP), R8
+	MOVQ c_Count+112(FP), R8
 
 row:
 	VBROADCASTSS (DX)(BX*4), Z0
@@ -7464,16 +7664,16 @@ row:
 
 // func scalerowsF64x8x1(c Call)
 // Requires: AVX, AVX512F
-TEXT ·scalerowsF64x8x1(SB), NOSPLIT, $0-144
+TEXT ·scalerowsF64x8x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+128(FP), CX
-	MOVQ c_Scale+88(FP), DX
-	MOVQ c_Stride+120(FP), DI
+	ADDQ c_Offset+144(FP), CX
+	MOVQ c_Scale+96(FP), DX
+	MOVQ c_Stride+136(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
-	MOVQ c_Count+104(FP), R8
+	MOVQ c_Count+112(FP), R8
 
 row:
 	VBROADCASTSS (DX)(BX*4), Y0
@@ -7489,16 +7689,16 @@ row:
 
 // func scalerowsF64x8x2(c Call)
 // Requires: AVX, AVX512F
-TEXT ·scalerowsF64x8x2(SB), NOSPLIT, $0-144
+TEXT ·scalerowsF64x8x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+128(FP), CX
-	MOVQ c_Scale+88(FP), DX
-	MOVQ c_Stride+120(FP), DI
+	ADDQ c_Offset+144(FP), CX
+	MOVQ c_Scale+96(FP), DX
+	MOVQ c_Stride+136(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
-	MOVQ c_Count+104(FP), R8
+	MOVQ c_Count+112(FP), R8
 
 row:
 	VBROADCASTSS (DX)(BX*4), Y0
@@ -7516,25 +7716,25 @@ row:
 
 // func mixF32x16x1(c Call)
 // Requires: AVX, AVX512F
-TEXT ·mixF32x16x1(SB), NOSPLIT, $0-144
+TEXT ·mixF32x16x1(SB), NOSPLIT, $0-160
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+128(FP), AX
+	ADDQ    c_Offset+144(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+128(FP), CX
+	ADDQ    c_Offset+144(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+128(FP), DX
+	ADDQ    c_Offset+144(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Z0
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Z1
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+128(FP), BX
-	MOVQ    c_Stride+120(FP), R8
+	ADDQ    c_Offset+144(FP), BX
+	MOVQ    c_Stride+136(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
-	MOVQ    c_Count+104(FP), R9
+	MOVQ    c_Count+112(FP), R9
 
 row:
 	VMOVUPS     (BX), Z2
@@ -7550,27 +7750,27 @@ row:
 
 // func mixF32x16x2(c Call)
 // Requires: AVX, AVX512F
-TEXT ·mixF32x16x2(SB), NOSPLIT, $0-144
+TEXT ·mixF32x16x2(SB), NOSPLIT, $0-160
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+128(FP), AX
+	ADDQ    c_Offset+144(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+128(FP), CX
+	ADDQ    c_Offset+144(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+128(FP), DX
+	ADDQ    c_Offset+144(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Z2
 	VMOVUPS 64(BX), Z3
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+128(FP), BX
-	MOVQ    c_Stride+120(FP), R8
+	ADDQ    c_Offset+144(FP), BX
+	MOVQ    c_Stride+136(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
-	MOVQ    c_Count+104(FP), R9
+	MOVQ    c_Count+112(FP), R9
 
 row:
 	VMOVUPS     (BX), Z4
@@ -7590,25 +7790,25 @@ row:
 
 // func mixF64x8x1(c Call)
 // Requires: AVX, AVX512F
-TEXT ·mixF64x8x1(SB), NOSPLIT, $0-144
+TEXT ·mixF64x8x1(SB), NOSPLIT, $0-160
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+128(FP), AX
+	ADDQ    c_Offset+144(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+128(FP), CX
+	ADDQ    c_Offset+144(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+128(FP), DX
+	ADDQ    c_Offset+144(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Z0
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Z1
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+128(FP), BX
-	MOVQ    c_Stride+120(FP), R8
+	ADDQ    c_Offset+144(FP), BX
+	MOVQ    c_Stride+136(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
-	MOVQ    c_Count+104(FP), R9
+	MOVQ    c_Count+112(FP), R9
 
 row:
 	VMOVUPS     (BX), Z2
@@ -7624,27 +7824,27 @@ row:
 
 // func mixF64x8x2(c Call)
 // Requires: AVX, AVX512F
-TEXT ·mixF64x8x2(SB), NOSPLIT, $0-144
+TEXT ·mixF64x8x2(SB), NOSPLIT, $0-160
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+128(FP), AX
+	ADDQ    c_Offset+144(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+128(FP), CX
+	ADDQ    c_Offset+144(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+128(FP), DX
+	ADDQ    c_Offset+144(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+128(FP), BX
+	ADDQ    c_Offset+144(FP), BX
 	VMOVUPS (BX), Z2
 	VMOVUPS 64(BX), Z3
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+128(FP), BX
-	MOVQ    c_Stride+120(FP), R8
+	ADDQ    c_Offset+144(FP), BX
+	MOVQ    c_Stride+136(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
-	MOVQ    c_Count+104(FP), R9
+	MOVQ    c_Count+112(FP), R9
 
 row:
 	VMOVUPS     (BX), Z4
@@ -7664,15 +7864,15 @@ row:
 
 // func sumF32x16x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sumF32x16x1(SB), NOSPLIT, $0-144
+TEXT ·sumF32x16x1(SB), NOSPLIT, $0-160
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+128(FP), AX
-	MOVQ   c_Scale+88(FP), CX
+	ADDQ   c_Offset+144(FP), AX
+	MOVQ   c_Scale+96(FP), CX
 	VXORPS Z0, Z0, Z0
-	MOVQ   c_Stride+120(FP), SI
+	MOVQ   c_Stride+136(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
-	MOVQ   c_Count+104(FP), DI
+	MOVQ   c_Count+112(FP), DI
 
 row:
 	VBROADCASTSS (CX)(DX*4), Z1
@@ -7682,7 +7882,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	VADDPS       (AX), Z0, Z0
 	VMOVUPS      Z0, (AX)
 	VZEROUPPER
@@ -7690,16 +7890,16 @@ row:
 
 // func sumF32x16x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sumF32x16x2(SB), NOSPLIT, $0-144
+TEXT ·sumF32x16x2(SB), NOSPLIT, $0-160
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+128(FP), AX
-	MOVQ   c_Scale+88(FP), CX
+	ADDQ   c_Offset+144(FP), AX
+	MOVQ   c_Scale+96(FP), CX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   c_Stride+120(FP), SI
+	MOVQ   c_Stride+136(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
-	MOVQ   c_Count+104(FP), DI
+	MOVQ   c_Count+112(FP), DI
 
 row:
 	VBROADCASTSS (CX)(DX*4), Z2
@@ -7710,7 +7910,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	VADDPS       (AX), Z0, Z0
 	VADDPS       64(AX), Z1, Z1
 	VMOVUPS      Z0, (AX)
@@ -7720,15 +7920,15 @@ row:
 
 // func sumF64x8x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sumF64x8x1(SB), NOSPLIT, $0-144
+TEXT ·sumF64x8x1(SB), NOSPLIT, $0-160
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+128(FP), AX
-	MOVQ   c_Scale+88(FP), CX
+	ADDQ   c_Offset+144(FP), AX
+	MOVQ   c_Scale+96(FP), CX
 	VXORPS Z0, Z0, Z0
-	MOVQ   c_Stride+120(FP), SI
+	MOVQ   c_Stride+136(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
-	MOVQ   c_Count+104(FP), DI
+	MOVQ   c_Count+112(FP), DI
 
 row:
 	VBROADCASTSS (CX)(DX*4), Y1
@@ -7739,7 +7939,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	VADDPD       (AX), Z0, Z0
 	VMOVUPS      Z0, (AX)
 	VZEROUPPER
@@ -7747,16 +7947,16 @@ row:
 
 // func sumF64x8x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sumF64x8x2(SB), NOSPLIT, $0-144
+TEXT ·sumF64x8x2(SB), NOSPLIT, $0-160
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+128(FP), AX
-	MOVQ   c_Scale+88(FP), CX
+	ADDQ   c_Offset+144(FP), AX
+	MOVQ   c_Scale+96(FP), CX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   c_Stride+120(FP), SI
+	MOVQ   c_Stride+136(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
-	MOVQ   c_Count+104(FP), DI
+	MOVQ   c_Count+112(FP), DI
 
 row:
 	VBROADCASTSS (CX)(DX*4), Y2
@@ -7768,7 +7968,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+128(FP), AX
+	ADDQ         c_Offset+144(FP), AX
 	VADDPD       (AX), Z0, Z0
 	VADDPD       64(AX), Z1, Z1
 	VMOVUPS      Z0, (AX)
@@ -7778,11 +7978,11 @@ row:
 
 // func gramF32x16x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gramF32x16x1(SB), NOSPLIT, $0-144
+TEXT ·gramF32x16x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
+	MOVQ c_Stride+136(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -7796,9 +7996,9 @@ columns:
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	MOVQ   CX, SI
-	MOVQ   c_Count+104(FP), R8
+	MOVQ   c_Count+112(FP), R8
 
 row:
 	VMOVUPS      (DI), Z8
@@ -7854,11 +8054,11 @@ row:
 
 // func gramF32x16x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gramF32x16x2(SB), NOSPLIT, $0-144
+TEXT ·gramF32x16x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
+	MOVQ c_Stride+136(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -7880,9 +8080,9 @@ columns:
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	MOVQ   CX, SI
-	MOVQ   c_Count+104(FP), R8
+	MOVQ   c_Count+112(FP), R8
 
 row:
 	VMOVUPS      (DI), Z16
@@ -7963,11 +8163,11 @@ row:
 
 // func gramF64x8x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gramF64x8x1(SB), NOSPLIT, $0-144
+TEXT ·gramF64x8x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
+	MOVQ c_Stride+136(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -7977,9 +8177,9 @@ columns:
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	MOVQ   CX, SI
-	MOVQ   c_Count+104(FP), R8
+	MOVQ   c_Count+112(FP), R8
 
 row:
 	VMOVUPS      (DI), Z4
@@ -8015,11 +8215,11 @@ row:
 
 // func gramF64x8x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gramF64x8x2(SB), NOSPLIT, $0-144
+TEXT ·gramF64x8x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
+	MOVQ c_Stride+136(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -8033,9 +8233,9 @@ columns:
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	MOVQ   CX, SI
-	MOVQ   c_Count+104(FP), R8
+	MOVQ   c_Count+112(FP), R8
 
 row:
 	VMOVUPS      (DI), Z8
@@ -8084,12 +8284,12 @@ row:
 
 // func multiplyF32x16x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·multiplyF32x16x1(SB), NOSPLIT, $0-144
+TEXT ·multiplyF32x16x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
-	MOVQ c_Count+104(FP), BX
+	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 
 rows8:
@@ -8104,7 +8304,7 @@ rows8:
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
 	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	LEAQ   (CX)(DX*1), R8
 
 column8:
@@ -8170,7 +8370,7 @@ rows1:
 	JLT    done1
 	VXORPS Z0, Z0, Z0
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+128(FP), SI
+	ADDQ   c_Offset+144(FP), SI
 	LEAQ   (CX)(DX*1), DI
 
 column1:
@@ -8194,12 +8394,12 @@ done1:
 
 // func multiplyF32x16x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·multiplyF32x16x2(SB), NOSPLIT, $0-144
+TEXT ·multiplyF32x16x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
-	MOVQ c_Count+104(FP), BX
+	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 
 rows8:
@@ -8222,7 +8422,7 @@ rows8:
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
 	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	LEAQ   (CX)(DX*1), R8
 
 column8:
@@ -8314,7 +8514,7 @@ rows1:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+128(FP), SI
+	ADDQ   c_Offset+144(FP), SI
 	LEAQ   (CX)(DX*1), DI
 
 column1:
@@ -8342,12 +8542,12 @@ done1:
 
 // func multiplyF64x8x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·multiplyF64x8x1(SB), NOSPLIT, $0-144
+TEXT ·multiplyF64x8x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
-	MOVQ c_Count+104(FP), BX
+	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 
 rows8:
@@ -8362,7 +8562,7 @@ rows8:
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
 	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	LEAQ   (CX)(DX*1), R8
 
 column8:
@@ -8428,7 +8628,7 @@ rows1:
 	JLT    done1
 	VXORPS Z0, Z0, Z0
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+128(FP), SI
+	ADDQ   c_Offset+144(FP), SI
 	LEAQ   (CX)(DX*1), DI
 
 column1:
@@ -8452,12 +8652,12 @@ done1:
 
 // func multiplyF64x8x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·multiplyF64x8x2(SB), NOSPLIT, $0-144
+TEXT ·multiplyF64x8x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+128(FP), AX
+	ADDQ c_Offset+144(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+120(FP), DX
-	MOVQ c_Count+104(FP), BX
+	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 
 rows8:
@@ -8480,7 +8680,7 @@ rows8:
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
 	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+128(FP), DI
+	ADDQ   c_Offset+144(FP), DI
 	LEAQ   (CX)(DX*1), R8
 
 column8:
@@ -8572,7 +8772,7 @@ rows1:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+128(FP), SI
+	ADDQ   c_Offset+144(FP), SI
 	LEAQ   (CX)(DX*1), DI
 
 column1:
@@ -8600,26 +8800,26 @@ done1:
 
 // func shrinkF32x16x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·shrinkF32x16x1(SB), NOSPLIT, $0-144
-	MOVQ         c_First+96(FP), AX
-	MOVQ         c_Stride+120(FP), CX
+TEXT ·shrinkF32x16x1(SB), NOSPLIT, $0-160
+	MOVQ         c_First+104(FP), AX
+	MOVQ         c_Stride+136(FP), CX
 	MOVQ         c_Start+48(FP), DX
 	MOVQ         c_Adj+56(FP), BX
-	MOVQ         c_Weight+72(FP), SI
+	MOVQ         c_Weight+80(FP), SI
 	MOVQ         c_Dst+0(FP), DI
-	ADDQ         c_Offset+128(FP), DI
+	ADDQ         c_Offset+144(FP), DI
 	MOVQ         c_X+8(FP), R8
-	ADDQ         c_Offset+128(FP), R8
+	ADDQ         c_Offset+144(FP), R8
 	MOVL         (DX)(AX*4), R9
 	IMULQ        CX, R9
 	MOVQ         c_Y+16(FP), R10
-	ADDQ         c_Offset+128(FP), R10
+	ADDQ         c_Offset+144(FP), R10
 	ADDQ         R10, R9
 	VXORPS       Z0, Z0, Z0
-	VBROADCASTSS c_Alpha+136(FP), Z1
+	VBROADCASTSS c_Alpha+152(FP), Z1
 	VSUBPS       Z1, Z0, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         c_Count+104(FP), R10
+	MOVQ         c_Count+112(FP), R10
 
 row:
 	MOVQ   AX, R11
@@ -8635,7 +8835,7 @@ edges2:
 	MOVL         (BX)(R12*4), R14
 	IMULQ        CX, R14
 	VBROADCASTSS (SI)(R12*4), Z5
-	VBROADCASTSS c_Beta+140(FP), Z6
+	VBROADCASTSS c_Beta+156(FP), Z6
 	VMULPS       Z6, Z5, Z6
 	VMOVUPS      (R8)(R11*1), Z7
 	VSUBPS       (R8)(R14*1), Z7, Z7
@@ -8657,7 +8857,7 @@ edges2:
 	MOVL         4(BX)(R12*4), R14
 	IMULQ        CX, R14
 	VBROADCASTSS 4(SI)(R12*4), Z5
-	VBROADCASTSS c_Beta+140(FP), Z6
+	VBROADCASTSS c_Beta+156(FP), Z6
 	VMULPS       Z6, Z5, Z6
 	VMOVUPS      (R8)(R11*1), Z7
 	VSUBPS       (R8)(R14*1), Z7, Z7
@@ -8689,7 +8889,7 @@ edges1:
 	MOVL         (BX)(R12*4), R14
 	IMULQ        CX, R14
 	VBROADCASTSS (SI)(R12*4), Z5
-	VBROADCASTSS c_Beta+140(FP), Z6
+	VBROADCASTSS c_Beta+156(FP), Z6
 	VMULPS       Z6, Z5, Z6
 	VMOVUPS      (R8)(R11*1), Z7
 	VSUBPS       (R8)(R14*1), Z7, Z7
@@ -8716,7 +8916,7 @@ edges1:
 edgesDone1:
 	VADDPS        (DI)(R11*1), Z4, Z4
 	VMOVUPS       Z4, (DI)(R11*1)
-	ADDQ          c_Step+112(FP), AX
+	INCQ          AX
 	DECQ          R10
 	JNZ           row
 	MOVQ          c_A+24(FP), AX
@@ -8735,26 +8935,26 @@ edgesDone1:
 
 // func shrinkF32x16x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·shrinkF32x16x2(SB), NOSPLIT, $0-144
-	MOVQ         c_First+96(FP), AX
-	MOVQ         c_Stride+120(FP), CX
+TEXT ·shrinkF32x16x2(SB), NOSPLIT, $0-160
+	MOVQ         c_First+104(FP), AX
+	MOVQ         c_Stride+136(FP), CX
 	MOVQ         c_Start+48(FP), DX
 	MOVQ         c_Adj+56(FP), BX
-	MOVQ         c_Weight+72(FP), SI
+	MOVQ         c_Weight+80(FP), SI
 	MOVQ         c_Dst+0(FP), DI
-	ADDQ         c_Offset+128(FP), DI
+	ADDQ         c_Offset+144(FP), DI
 	MOVQ         c_X+8(FP), R8
-	ADDQ         c_Offset+128(FP), R8
+	ADDQ         c_Offset+144(FP), R8
 	MOVL         (DX)(AX*4), R9
 	IMULQ        CX, R9
 	MOVQ         c_Y+16(FP), R10
-	ADDQ         c_Offset+128(FP), R10
+	ADDQ         c_Offset+144(FP), R10
 	ADDQ         R10, R9
 	VXORPS       Z0, Z0, Z0
-	VBROADCASTSS c_Alpha+136(FP), Z1
+	VBROADCASTSS c_Alpha+152(FP), Z1
 	VSUBPS       Z1, Z0, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         c_Count+104(FP), R10
+	MOVQ         c_Count+112(FP), R10
 
 row:
 	MOVQ   AX, R11
@@ -8771,7 +8971,7 @@ edges2:
 	MOVL         (BX)(R12*4), R14
 	IMULQ        CX, R14
 	VBROADCASTSS (SI)(R12*4), Z6
-	VBROADCASTSS c_Beta+140(FP), Z7
+	VBROADCASTSS c_Beta+156(FP), Z7
 	VMULPS       Z7, Z6, Z7
 	VMOVUPS      (R8)(R11*1), Z8
 	VSUBPS       (R8)(R14*1), Z8, Z8
@@ -8809,7 +9009,7 @@ edges2:
 	MOVL         4(BX)(R12*4), R14
 	IMULQ        CX, R14
 	VBROADCASTSS 4(SI)(R12*4), Z6
-	VBROADCASTSS c_Beta+140(FP), Z7
+	VBROADCASTSS c_Beta+156(FP), Z7
 	VMULPS       Z7, Z6, Z7
 	VMOVUPS      (R8)(R11*1), Z8
 	VSUBPS       (R8)(R14*1), Z8, Z8
@@ -8857,7 +9057,7 @@ edges1:
 	MOVL         (BX)(R12*4), R14
 	IMULQ        CX, R14
 	VBROADCASTSS (SI)(R12*4), Z6
-	VBROADCASTSS c_Beta+140(FP), Z7
+	VBROADCASTSS c_Beta+156(FP), Z7
 	VMULPS       Z7, Z6, Z7
 	VMOVUPS      (R8)(R11*1), Z8
 	VSUBPS       (R8)(R14*1), Z8, Z8
@@ -8902,7 +9102,7 @@ edgesDone1:
 	VADDPS        64(DI)(R11*1), Z5, Z5
 	VMOVUPS       Z4, (DI)(R11*1)
 	VMOVUPS       Z5, 64(DI)(R11*1)
-	ADDQ          c_Step+112(FP), AX
+	INCQ          AX
 	DECQ          R10
 	JNZ           row
 	MOVQ          c_A+24(FP), AX
@@ -8921,20 +9121,20 @@ edgesDone1:
 
 // func distancesF32x16x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·distancesF32x16x1(SB), NOSPLIT, $0-144
-	MOVQ   c_First+96(FP), AX
-	MOVQ   c_Stride+120(FP), CX
+TEXT ·distancesF32x16x1(SB), NOSPLIT, $0-160
+	MOVQ   c_First+104(FP), AX
+	MOVQ   c_Stride+136(FP), CX
 	MOVQ   c_Start+48(FP), DX
 	MOVQ   c_Adj+56(FP), BX
-	MOVQ   c_Weight+72(FP), SI
+	MOVQ   c_Weight+80(FP), SI
 	MOVQ   c_Dst+0(FP), DI
 	MOVQ   c_X+8(FP), R8
-	ADDQ   c_Offset+128(FP), R8
+	ADDQ   c_Offset+144(FP), R8
 	MOVQ   c_B+32(FP), R9
-	ADDQ   c_Offset+128(FP), R9
+	ADDQ   c_Offset+144(FP), R9
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   c_Count+104(FP), R10
+	MOVQ   c_Count+112(FP), R10
 
 row:
 	MOVQ    AX, R11
@@ -9029,7 +9229,7 @@ edges1:
 	JGE           edges1
 
 edgesDone1:
-	ADDQ          c_Step+112(FP), AX
+	INCQ          AX
 	DECQ          R10
 	JNZ           row
 	MOVQ          c_A+24(FP), AX
@@ -9048,20 +9248,20 @@ edgesDone1:
 
 // func distancesF32x16x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·distancesF32x16x2(SB), NOSPLIT, $0-144
-	MOVQ   c_First+96(FP), AX
-	MOVQ   c_Stride+120(FP), CX
+TEXT ·distancesF32x16x2(SB), NOSPLIT, $0-160
+	MOVQ   c_First+104(FP), AX
+	MOVQ   c_Stride+136(FP), CX
 	MOVQ   c_Start+48(FP), DX
 	MOVQ   c_Adj+56(FP), BX
-	MOVQ   c_Weight+72(FP), SI
+	MOVQ   c_Weight+80(FP), SI
 	MOVQ   c_Dst+0(FP), DI
 	MOVQ   c_X+8(FP), R8
-	ADDQ   c_Offset+128(FP), R8
+	ADDQ   c_Offset+144(FP), R8
 	MOVQ   c_B+32(FP), R9
-	ADDQ   c_Offset+128(FP), R9
+	ADDQ   c_Offset+144(FP), R9
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   c_Count+104(FP), R10
+	MOVQ   c_Count+112(FP), R10
 
 row:
 	MOVQ    AX, R11
@@ -9175,7 +9375,7 @@ edges1:
 	JGE           edges1
 
 edgesDone1:
-	ADDQ          c_Step+112(FP), AX
+	INCQ          AX
 	DECQ          R10
 	JNZ           row
 	MOVQ          c_A+24(FP), AX
@@ -9194,17 +9394,17 @@ edgesDone1:
 
 // func nearestF32x16x1(c Call)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·nearestF32x16x1(SB), NOSPLIT, $0-144
+TEXT ·nearestF32x16x1(SB), NOSPLIT, $0-160
 	MOVQ         c_Dst+0(FP), AX
 	MOVQ         c_X+8(FP), CX
-	MOVQ         c_Step+112(FP), DX
-	VBROADCASTSS c_Alpha+136(FP), Z0
-	MOVQ         c_Count+104(FP), BX
+	MOVQ         c_Step+120(FP), DX
+	VBROADCASTSS c_Alpha+152(FP), Z0
+	MOVQ         c_Count+112(FP), BX
 
 row:
 	MOVQ         c_A+24(FP), SI
-	MOVQ         c_First+96(FP), DI
-	VBROADCASTSS c_Beta+140(FP), Z1
+	MOVQ         c_First+104(FP), DI
+	VBROADCASTSS c_Beta+156(FP), Z1
 
 group:
 	VXORPS Z2, Z2, Z2
@@ -9234,7 +9434,7 @@ coordinate:
 	VPMINUD       X2, X1, X1
 	VMOVSS        X1, (AX)
 	ADDQ          $0x04, AX
-	ADDQ          c_Stride+120(FP), CX
+	ADDQ          c_Stride+136(FP), CX
 	DECQ          BX
 	JNZ           row
 	VZEROUPPER

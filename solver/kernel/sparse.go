@@ -14,17 +14,12 @@ type Laplacian struct {
 	Shift []float32
 }
 
-// Span is Count nodes: First, First+Step, and so on.
-type Span struct{ First, Count, Step int }
-
-func between(lo, hi int) Span { return Span{First: lo, Count: hi - lo, Step: 1} }
-
-func sparseCall[T Float](a Laplacian, x []T, width int, nodes Span) abi.Call {
+func sparseCall[T Float](a Laplacian, x []T, width, lo, hi int) abi.Call {
 	return abi.Call{
 		X:     address(x, a.Nodes()*width),
 		Start: unsafe.SliceData(a.Start), Adj: unsafe.SliceData(a.Adj),
 		Weight: unsafe.SliceData(a.Weight), Shift: unsafe.SliceData(a.Shift),
-		First: nodes.First, Count: nodes.Count, Step: nodes.Step,
+		First: lo, Count: hi - lo,
 	}
 }
 
@@ -52,7 +47,7 @@ func addScaled[T Float](sum []T, factor T, x []T) {
 // Apply writes rows lo to hi of A x to dst, which holds only those rows.
 func Apply[T Float](dst []T, a Laplacian, x []T, width, lo, hi int) {
 	if vector != nil {
-		c := sparseCall(a, x, width, between(lo, hi))
+		c := sparseCall(a, x, width, lo, hi)
 		c.Dst = address(dst, (hi-lo)*width)
 		run[T](&vector.Apply, width, c)
 		return
@@ -64,34 +59,33 @@ func Apply[T Float](dst []T, a Laplacian, x []T, width, lo, hi int) {
 }
 
 // Sweep relaxes A x = rhs node by node (Gauss-Seidel): xᵢ += inverseᵢ (rhs - A x)ᵢ.
-func Sweep[T Float](x []T, a Laplacian, inverse []float32, rhs []T, width int, nodes Span) {
+func Sweep[T Float](x []T, a Laplacian, inverse []float32, rhs []T, width int, tour Tour) {
 	if vector != nil {
-		c := sparseCall(a, x, width, nodes)
-		c.Y, c.Scale = address(rhs, a.Nodes()*width), unsafe.SliceData(inverse[:a.Nodes()])
+		c := tourCall(a, x, rhs, width, tour)
+		c.Scale = unsafe.SliceData(inverse[:a.Nodes()])
 		run[T](&vector.Sweep, width, c)
 		return
 	}
 	residual := make([]T, width)
-	for n := range nodes.Count {
-		i := nodes.First + n*nodes.Step
-		copy(residual, rhs[i*width:])
-		addRow(residual, -1, a, x, i)
-		addScaled(x[i*width:][:width], T(inverse[i]), residual)
+	for _, i := range tour.nodes() {
+		copy(residual, rhs[int(i)*width:])
+		addRow(residual, -1, a, x, int(i))
+		addScaled(x[int(i)*width:][:width], T(inverse[i]), residual)
 	}
 }
 
-// Restrict adds rows lo to hi of rhs - A x to their parents' rows of coarse.
-func Restrict[T Float](coarse []T, parent []int32, a Laplacian, x, rhs []T, width, lo, hi int) {
+// Restrict adds the rows of rhs - A x on a tour to their parents' rows of coarse.
+func Restrict[T Float](coarse []T, parent []int32, a Laplacian, x, rhs []T, width int, tour Tour) {
 	if vector != nil {
-		c := sparseCall(a, x, width, between(lo, hi))
-		c.Dst, c.Y, c.Parent = address(coarse, width), address(rhs, hi*width), unsafe.SliceData(parent[:hi])
+		c := tourCall(a, x, rhs, width, tour)
+		c.Dst, c.Parent = address(coarse, width), unsafe.SliceData(parent[:a.Nodes()])
 		run[T](&vector.Restrict, width, c)
 		return
 	}
-	for i := lo; i < hi; i++ {
+	for _, i := range tour.nodes() {
 		sum := coarse[int(parent[i])*width:][:width]
-		addScaled(sum, 1, rhs[i*width:])
-		addRow(sum, -1, a, x, i)
+		addScaled(sum, 1, rhs[int(i)*width:])
+		addRow(sum, -1, a, x, int(i))
 	}
 }
 

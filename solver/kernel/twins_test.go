@@ -57,12 +57,16 @@ func testBlockKernels[T Float](t *testing.T) {
 		scale             []float32
 		w                 int
 	}
+	order := make([]int32, nodes)
+	for n := range order {
+		order[n] = int32(7 * n % nodes)
+	}
 	kernels := map[string]func(inputs){
 		"Apply":           func(in inputs) { Apply(in.dst, in.a, in.x, in.w, 3, nodes) },
 		"Apply, no shift": func(in inputs) { Apply(in.dst, Laplacian{Graph: in.a.Graph}, in.x, in.w, 0, nodes) },
-		"Sweep":           func(in inputs) { Sweep(in.dst, in.a, in.scale, in.y, in.w, Span{0, nodes, 1}) },
-		"Sweep backward":  func(in inputs) { Sweep(in.dst, in.a, in.scale, in.y, in.w, Span{nodes - 1, nodes / 2, -2}) },
-		"Restrict":        func(in inputs) { Restrict(in.dst, in.parent, in.a, in.x, in.y, in.w, 2, nodes-1) },
+		"Sweep":           func(in inputs) { Sweep(in.dst, in.a, in.scale, in.y, in.w, Tour{order, 0, nodes, false}) },
+		"Sweep backward":  func(in inputs) { Sweep(in.dst, in.a, in.scale, in.y, in.w, Tour{order, 4, nodes - 1, true}) },
+		"Restrict":        func(in inputs) { Restrict(in.dst, in.parent, in.a, in.x, in.y, in.w, Tour{order, 2, nodes - 1, false}) },
 		"Prolong":         func(in inputs) { Prolong(in.dst, 1.5, in.x, in.parent, in.w) },
 		"ScaleRows":       func(in inputs) { ScaleRows(in.dst, in.scale, in.x, in.w) },
 		"Mix":             func(in inputs) { Mix(in.dst, in.matrix[:in.w], in.x, in.matrix[1:], in.y, in.matrix[2:]) },

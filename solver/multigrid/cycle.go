@@ -80,10 +80,10 @@ func (c *Cycle[T]) Improve(level int, x, rhs *block.Block[T]) {
 		return
 	}
 	l, v := &c.levels[level], &c.visits[level]
-	relax(l, x, rhs, 1)
+	relax(l, x, rhs, false)
 	v.residual.Clear()
 	parallel.Ranges(x.Nodes, l.span, func(lo, hi int) {
-		kernel.Restrict(v.residual.Data, l.parent, l.Laplacian, x.Data, rhs.Data, x.Width, lo, hi)
+		kernel.Restrict(v.residual.Data, l.parent, l.Laplacian, x.Data, rhs.Data, x.Width, kernel.Tour{Order: l.order, Lo: lo, Hi: hi})
 	})
 	c.Solve(level+1, v.correction, v.residual)
 	if v.between != 0 {
@@ -91,7 +91,7 @@ func (c *Cycle[T]) Improve(level int, x, rhs *block.Block[T]) {
 		c.Improve(level+1, v.correction, v.residual)
 	}
 	c.Prolong(level, x, float32(v.after), v.correction)
-	relax(l, x, rhs, -1)
+	relax(l, x, rhs, true)
 }
 
 // Prolong adds to x, on a level, factor times a block from the next level.
@@ -103,31 +103,16 @@ func (c *Cycle[T]) Prolong(level int, x *block.Block[T], factor float32, coarse 
 
 // Smooth damps the rough part of the error of x, on any level but the last.
 func (c *Cycle[T]) Smooth(level int, x, rhs *block.Block[T]) {
-	relax(&c.levels[level], x, rhs, -1)
+	relax(&c.levels[level], x, rhs, true)
 }
 
-// relax is a Gauss-Seidel sweep; direction -1 takes the nodes in exactly the opposite order to direction 1.
-// Within a tile it takes the even nodes and then the odd, so that no node waits for the one just before.
-func relax[T kernel.Float](l *level, x, rhs *block.Block[T], direction int) {
-	tile := max(64, 4096/x.Width)
-	sweep := func(lo, hi int) {
-		halves := 2 * parallel.Pieces(hi-lo, tile)
-		for n := range halves {
-			half := n
-			if direction < 0 {
-				half = halves - 1 - n
-			}
-			first := lo + half/2*tile + half%2
-			nodes := kernel.Span{First: first, Count: (min(hi, first-half%2+tile) - first + 1) / 2, Step: 2 * direction}
-			if direction < 0 {
-				nodes.First += 2 * (nodes.Count - 1)
-			}
-			kernel.Sweep(x.Data, l.Laplacian, l.inverse, rhs.Data, x.Width, nodes)
-		}
+// relax is a Gauss-Seidel sweep. A backward one takes the nodes in exactly the opposite order.
+func relax[T kernel.Float](l *level, x, rhs *block.Block[T], backward bool) {
+	rounds := l.schedule.Forward
+	if backward {
+		rounds = l.schedule.Backward
 	}
-	if direction > 0 {
-		l.schedule.Forward(sweep)
-	} else {
-		l.schedule.Backward(sweep)
-	}
+	rounds(func(lo, hi int) {
+		kernel.Sweep(x.Data, l.Laplacian, l.inverse, rhs.Data, x.Width, kernel.Tour{Order: l.order, Lo: lo, Hi: hi, Backward: backward})
+	})
 }

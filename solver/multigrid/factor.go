@@ -17,9 +17,9 @@ const factorNodes = 64
 // so it is accurate however widely the weights range.
 type factor struct {
 	// order lists the nodes as eliminated, and rank is its inverse.
-	order, rank    []int32
-	lower, upper   kernel.Laplacian
-	pivot, inverse []float32
+	order, rank, ascending []int32
+	lower, upper           kernel.Laplacian
+	pivot, inverse         []float32
 }
 
 func factorize(a kernel.Laplacian) *factor {
@@ -28,6 +28,7 @@ func factorize(a kernel.Laplacian) *factor {
 	for i := range f.order {
 		f.order[i] = int32(i)
 	}
+	f.ascending = slices.Clone(f.order)
 	// A singular matrix is grounded at its last node, where rounding errors gather: that is the heaviest.
 	degrees := a.Degrees()
 	slices.SortStableFunc(f.order, func(i, j int32) int { return cmp.Compare(degrees[i], degrees[j]) })
@@ -90,9 +91,9 @@ func substitute[T kernel.Float](f *factor, x, rhs *block.Block[T], work [2]*bloc
 	clear(b)
 	clear(z)
 	kernel.Prolong(b, 1, rhs.Data, f.order, width)
-	kernel.Sweep(z, f.lower, f.inverse, b, width, kernel.Span{Count: n, Step: 1})
+	kernel.Sweep(z, f.lower, f.inverse, b, width, kernel.Tour{Order: f.ascending, Hi: n})
 	kernel.ScaleRows(b, f.pivot, z, width)
-	kernel.Sweep(z, f.upper, f.inverse, b, width, kernel.Span{First: n - 1, Count: n, Step: -1})
+	kernel.Sweep(z, f.upper, f.inverse, b, width, kernel.Tour{Order: f.ascending, Hi: n, Backward: true})
 	clear(x.Data)
 	kernel.Prolong(x.Data, 1, z, f.rank, width)
 }

@@ -26,6 +26,8 @@ type level struct {
 	// inverse is one over the diagonal, or zero where that is zero.
 	inverse  []float32
 	schedule graph.Schedule
+	// order lists the nodes of each chunk as they are relaxed.
+	order []int32
 	// parent is each node's aggregate. Runs of span nodes share no aggregate with each other.
 	parent []int32
 	span   int
@@ -38,7 +40,8 @@ func New(ctx context.Context, a kernel.Laplacian) (*Hierarchy, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		l := level{Laplacian: a, schedule: a.Schedule()}
+		l := level{Laplacian: a, schedule: a.Schedule(), order: make([]int32, a.Nodes())}
+		parallel.Ranges(a.Nodes(), graph.ChunkSize(a.Nodes()), func(lo, hi int) { kernel.PlanTour(l.order, a.Graph, lo, hi) })
 		var strongest []float32
 		l.inverse, strongest = survey(a)
 		groups := aggregate(a.Graph, strongest)

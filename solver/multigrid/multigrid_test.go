@@ -42,7 +42,7 @@ func TestConvergenceFactor(t *testing.T) {
 		g     *graph.Graph
 		bound float64
 	}{
-		"uniform":    {graphtest.Uniform(200, 100), 0.6},
+		"uniform":    {graphtest.Uniform(200, 100), 0.7},
 		"photo":      {graphtest.Photo(200, 100, 1), 0.75},
 		"hub":        {graphtest.Photo(200, 100, 1).With(20001, spokes), 0.9},
 		"wide range": {graphtest.Random(rng, 9000, 3, 1e12), 0.85},

@@ -113,38 +113,23 @@ func TestPathAgainstClosedForm(t *testing.T) {
 	checkValues(t, embed(t, embedding.Problem{Graph: graphtest.Uniform(nodes, 1), K: k}).Eigenvalues, want)
 }
 
-// Specks that are all but cut off have low modes, which vanish from the coarse levels.
+// A speck that is all but cut off has a low mode, which vanishes from the coarse levels.
 func TestSpecksAreNotSkipped(t *testing.T) {
-	const width, height, k = 400, 300, 6
-	speck := make([]int, width*height)
-	for n, corner := range []int{9111, 77077} {
-		side := 2
-		for at := range side * side {
-			speck[corner+at/side*width+at%side] = n + 1
-		}
-	}
-	g := graphtest.Grid(width, height, func(i, j int) float64 {
-		if speck[i] != speck[j] {
-			return 7e-5 + 5e-6*float64(speck[i]+speck[j])
-		}
-		return 1
-	})
-	got := embed(t, embedding.Problem{Graph: g, K: k}).Eigenvalues
-	// Each speck's eigenvalue is its cut over its volume, to well within 1%.
-	cut, volume := make([]float64, 3), make([]float64, 3)
-	for i, own := range speck {
-		adj, weight := g.Row(i)
-		for e, j := range adj {
-			volume[own] += float64(weight[e])
-			if speck[j] != own {
-				cut[own] += float64(weight[e])
+	const width, height, k = 300, 200, 5
+	last := embed(t, embedding.Problem{Graph: graphtest.Uniform(width, height), K: k}).Eigenvalues[k-1]
+	for seed := range uint64(12) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		first, want := width*(1+rng.IntN(height-2))+1+rng.IntN(width-3), last*(0.85+0.1*rng.Float64())
+		// The speck is two pixels, with a volume of 2 and six edges out, so its eigenvalue is three times their weight.
+		g := graphtest.Grid(width, height, func(i, j int) float64 {
+			if (i == first || i == first+1) != (j == first || j == first+1) {
+				return want / 3
 			}
-		}
-	}
-	for n := 1; n < len(cut); n++ {
-		want := cut[n] / volume[n]
+			return 1
+		})
+		got := embed(t, embedding.Problem{Graph: g, K: k}).Eigenvalues
 		if !slices.ContainsFunc(got, func(v float64) bool { return math.Abs(v-want) < 0.01*want }) {
-			t.Errorf("speck %d has the eigenvalue %.4g, which is not among %.4g", n, want, got)
+			t.Errorf("seed %d: the speck's eigenvalue %.4g is not among %.4g", seed, want, got)
 		}
 	}
 }

@@ -3,6 +3,9 @@ package abi
 
 import "unsafe"
 
+// TileBits is the logarithm of the number of rows by which the sparse kernels fetch ahead.
+const TileBits = 8
+
 // Call holds the arguments of any assembly kernel; each reads the fields that it needs.
 // A call covers Count rows of Stride bytes, and of each row one strip that begins at Offset.
 type Call struct {
@@ -10,10 +13,11 @@ type Call struct {
 	// A, B and C are small: a value per column, or a square matrix.
 	A, B, C unsafe.Pointer
 
-	Start, Adj, Parent   *int32
-	Weight, Shift, Scale *float32
+	Start, Adj, Parent, Order *int32
+	Weight, Shift, Scale      *float32
 
 	First, Count, Step int
+	Lead               int
 	Stride, Offset     int
 	Alpha, Beta        float32
 }

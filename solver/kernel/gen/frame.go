@@ -8,6 +8,8 @@ import (
 	asm "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"segmentd/solver/kernel/abi"
 )
 
 // field is where a field of the kernel's abi.Call lies.
@@ -73,14 +75,39 @@ func newSparse() sparse {
 	return sparse{argument("First"), argument("Stride"), argument("Start"), argument("Adj"), argument("Weight")}
 }
 
-// eachNode runs body on nodes First, First+Step, and so on, with the offset of the node's row.
+func (g sparse) ownOffset() reg.Register {
+	own := asm.GP64()
+	asm.MOVQ(g.node, own)
+	asm.IMULQ(g.stride, own)
+	return own
+}
+
+// eachNode runs body on the nodes from First on, with the offset of the node's row.
 func (g sparse) eachNode(body func(own reg.Register)) {
 	countRows(func() {
-		own := asm.GP64()
-		asm.MOVQ(g.node, own)
-		asm.IMULQ(g.stride, own)
-		body(own)
-		asm.ADDQ(field("Step"), g.node)
+		body(g.ownOffset())
+		asm.INCQ(g.node)
+	})
+}
+
+// eachListed runs body on the nodes that Order lists at First, First+Step, and so on. The processor cannot
+// foresee that order, so it asks for the rows of x and rhs that the next tile will be the first to need.
+// That pays only for rows of a cache line or more.
+func (g sparse) eachListed(s strip, x, rhs reg.Register, body func(own reg.Register)) {
+	position := argument("First")
+	countRows(func() {
+		asm.MOVL(element(argument("Order"), position), g.node.(reg.GPVirtual).As32())
+		if s.vector*s.count >= 64 {
+			ahead := argument("Step")
+			asm.SHLQ(operand.Imm(abi.TileBits), ahead)
+			asm.ADDQ(position, ahead)
+			asm.IMULQ(g.stride, ahead)
+			s.prefetch(rhs, ahead)
+			asm.ADDQ(field("Lead"), ahead)
+			s.prefetch(x, ahead)
+		}
+		body(g.ownOffset())
+		asm.ADDQ(field("Step"), position)
 	})
 }
 

@@ -32,7 +32,7 @@ func apply(s strip) {
 
 func sweep(s strip) {
 	g, x, rhs := newSparse(), stripOf("X"), stripOf("Y")
-	g.eachNode(func(own reg.Register) {
+	g.eachListed(s, x, rhs, func(own reg.Register) {
 		residual := s.load(s.at(rhs, own))
 		xi := g.laplacian(s, x, own, residual, s.subProduct)
 		s.addProduct(xi, s.widen(element(argument("Scale"), g.node)), residual)
@@ -42,7 +42,7 @@ func sweep(s strip) {
 
 func restrict(s strip) {
 	g, x, rhs := newSparse(), stripOf("X"), stripOf("Y")
-	g.eachNode(func(own reg.Register) {
+	g.eachListed(s, x, rhs, func(own reg.Register) {
 		residual := s.load(s.at(rhs, own))
 		g.laplacian(s, x, own, residual, s.subProduct)
 		parent := rowOffset(element(argument("Parent"), g.node), g.stride)

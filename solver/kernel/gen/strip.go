@@ -119,3 +119,10 @@ func (s strip) widen(m operand.Mem) row {
 	asm.VCVTPS2PD(half, v)
 	return s.repeat(v)
 }
+
+// prefetch asks for a strip that is needed soon. Any address will do: it never faults.
+func (s strip) prefetch(base, offset reg.Register) {
+	for line := 0; line < s.vector*s.count; line += 64 {
+		asm.PREFETCHT1(operand.Mem{Base: base, Index: offset, Scale: 1, Disp: line})
+	}
+}
