@@ -5,22 +5,22 @@
 package client
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
-	"math"
+	"maps"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
-
-	"github.com/hashicorp/go-cleanhttp"
-	"github.com/hashicorp/go-retryablehttp"
 )
 
 const (
-	// maxFaults failures in a row, with doubling pauses, outlast a restart of half a minute.
+	// maxFaults failures in a row, with doubling pauses, outlast a restart of most of a minute.
 	maxFaults  = 8
 	firstPause = 250 * time.Millisecond
 	longPause  = 15 * time.Second
@@ -45,8 +45,8 @@ func New(address, key string) (*Client, error) {
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, fmt.Errorf("%q is not an address like http://localhost:8080", address)
 	}
-	transport := cleanhttp.DefaultPooledTransport()
-	transport.ResponseHeaderTimeout = silence
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.ResponseHeaderTimeout, transport.MaxIdleConnsPerHost = silence, transport.MaxIdleConns
 	return &Client{base, strings.TrimSpace(key), &http.Client{Transport: transport}}, nil
 }
 
@@ -55,6 +55,8 @@ type Problem struct {
 	Status int    `json:"status"`
 	Title  string `json:"title"`
 	Detail string `json:"detail"`
+
+	retryAfter string
 }
 
 func (p *Problem) Error() string {
@@ -75,20 +77,55 @@ type call struct {
 }
 
 // do returns the body of a successful answer. Any other answer is a *Problem.
+// It sits out every 429, and call.faults other failures in a row that may pass.
 func (c *Client) do(ctx context.Context, call call) ([]byte, error) {
+	backoff := firstPause
+	for faults := 0; ; backoff = min(longPause, 2*backoff) {
+		body, err := c.try(ctx, call)
+		pause := backoff
+		problem, answered := errors.AsType[*Problem](err)
+		if answered {
+			pause = retryAfter(problem.retryAfter, backoff)
+		}
+		switch {
+		case answered && problem.Status == http.StatusTooManyRequests:
+			faults = 0
+		case err == nil, answered && problem.Status < http.StatusInternalServerError, faults == call.faults:
+			return body, err
+		default:
+			faults++
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// retryAfter reads the header of that name, which is seconds or a date.
+func retryAfter(header string, otherwise time.Duration) time.Duration {
+	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if date, err := http.ParseTime(header); err == nil {
+		return max(time.Until(date), firstPause)
+	}
+	return otherwise
+}
+
+func (c *Client) try(ctx context.Context, call call) ([]byte, error) {
 	address := c.base.JoinPath(call.path)
 	address.RawQuery = call.query.Encode()
-	request, err := retryablehttp.NewRequestWithContext(ctx, call.method, address.String(), call.body)
+	request, err := http.NewRequestWithContext(ctx, call.method, address.String(), bytes.NewReader(call.body))
 	if err != nil {
 		return nil, err
 	}
-	if call.header != nil {
-		request.Header = call.header
-	}
+	maps.Copy(request.Header, call.header)
 	if c.key != "" {
 		request.Header.Set("Authorization", "Bearer "+c.key)
 	}
-	response, err := c.retrier(call.faults).Do(request)
+	response, err := c.http.Do(request)
 	if err != nil {
 		return nil, err
 	}
@@ -97,25 +134,10 @@ func (c *Client) do(ctx context.Context, call call) ([]byte, error) {
 	if err != nil || response.StatusCode < http.StatusMultipleChoices {
 		return body, err
 	}
-	problem := &Problem{Status: response.StatusCode, Title: http.StatusText(response.StatusCode)}
+	problem := &Problem{Title: http.StatusText(response.StatusCode), retryAfter: response.Header.Get("Retry-After")}
 	_ = json.Unmarshal(body, problem) // A proxy's answer is no problem document, and keeps its status alone.
+	problem.Status = response.StatusCode
 	return nil, problem
-}
-
-// retrier sits out every 429, for as long as Retry-After says, and so many other failures in a row.
-func (c *Client) retrier(allowed int) *retryablehttp.Client {
-	faults := 0
-	return &retryablehttp.Client{
-		HTTPClient: c.http, RetryMax: math.MaxInt32, RetryWaitMin: firstPause, RetryWaitMax: longPause,
-		Backoff: retryablehttp.DefaultBackoff, ErrorHandler: retryablehttp.PassthroughErrorHandler,
-		CheckRetry: func(ctx context.Context, response *http.Response, err error) (bool, error) {
-			if faults++; response != nil && response.StatusCode == http.StatusTooManyRequests {
-				faults = 0
-			}
-			again, err := retryablehttp.DefaultRetryPolicy(ctx, response, err)
-			return again && faults <= allowed, err
-		},
-	}
 }
 
 // Ping tells at once whether there is a server, and whether it takes the key.

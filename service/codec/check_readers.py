@@ -112,7 +112,7 @@ def saver(mode: str = "RGB", **settings: object) -> Saver:
 def turned(**settings: object) -> Saver:
     exif = Image.Exif()
     exif[ORIENTATION] = 6
-    return lambda image, path: saver(exif=exif, **settings)(image.transpose(Image.Transpose.ROTATE_90), path)
+    return lambda image, path: saver("RGB", exif=exif, **settings)(image.transpose(Image.Transpose.ROTATE_90), path)
 
 
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()

@@ -40,7 +40,8 @@ func findColumns(rows []row, hasHeader bool) (c columns, edges []row, notes []st
 			}
 			return c, rows[i+1:], notes, nil
 		}
-		if isNumber(r.cell(2)) || isNumber(r.cell(0)) && isNumber(r.cell(1)) || i+1 < len(rows) && len(r.cells) > 1 && len(r.cells) == len(rows[i+1].cells) {
+		full := len(r.cells) > 1 && !slices.Contains(r.cells, "") && i+1 < len(rows) && len(r.cells) == len(rows[i+1].cells)
+		if full || isNumber(r.cell(2)) || isNumber(r.cell(0)) && isNumber(r.cell(1)) {
 			break // Only titles may stand above a header, and this is an edge.
 		}
 	}

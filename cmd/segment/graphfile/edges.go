@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"segmentd/solver/graph"
 )
 
@@ -53,7 +55,7 @@ func readEdgeList(text string, hasHeader bool) (*Network, error) {
 		return nil, fmt.Errorf("line %d starts with # as a comment does, but so do some nodes; put their names in quotes", t.hashLine)
 	}
 	network := newNetwork(e.sortNodes(), e.arcs)
-	network.Notes = append(notes, network.Notes...)
+	network.Notes = slices.Concat(notes, network.Notes, suspects(network.Names))
 	return network, e.weights.check()
 }
 
@@ -97,7 +99,7 @@ func (e *edgeReader) node(name string) int32 {
 // sortNodes renumbers the nodes in the order of their names, by value if all are whole numbers.
 func (e *edgeReader) sortNodes() []string {
 	sorted := slices.Sorted(slices.Values(e.names))
-	if !slices.ContainsFunc(sorted, func(name string) bool { return strings.Trim(name, "0123456789") != "" }) {
+	if !slices.ContainsFunc(sorted, isWord) {
 		slices.SortStableFunc(sorted, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
 	}
 	renumbered := make([]int32, len(sorted))
@@ -108,4 +110,27 @@ func (e *edgeReader) sortNodes() []string {
 		e.arcs[i].A, e.arcs[i].B = renumbered[arc.A], renumbered[arc.B]
 	}
 	return sorted
+}
+
+func isWord(name string) bool { return strings.Trim(name, "0123456789") != "" }
+
+// suspects tells of names that may be slips: a stray word among numbers, or two that differ
+// only in case, width or a final stop. They stay distinct nodes, since an id is exact.
+func suspects(names []string) []string {
+	words, seen := 0, map[string]string{}
+	for _, name := range names {
+		if !isWord(name) {
+			continue
+		}
+		words++
+		plain := strings.ToLower(strings.TrimRight(norm.NFKC.String(name), "."))
+		if other, alike := seen[plain]; alike {
+			return []string{fmt.Sprintf("%.40q and %.40q look alike, but were taken as two nodes", other, name)}
+		}
+		seen[plain] = name
+	}
+	if words > 0 && 5*words < len(names) {
+		return []string{fmt.Sprintf("most nodes are numbers, but %.40q was taken as a node too", names[slices.IndexFunc(names, isWord)])}
+	}
+	return nil
 }

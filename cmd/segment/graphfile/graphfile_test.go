@@ -66,11 +66,25 @@ func TestNodesAndHeaders(t *testing.T) {
 		{"source,target\na,b\n", false, "a b"},
 		{"who,whom\na,b\n", true, "a b"},
 		{"007 7\n1.5 1.50\n", false, "007 1.5 1.50 7"},
+		{"Zo\u00eb 1E+1\nZoe\u0308 10\n", false, "10 Zo\u00eb"},
 		{"a b 0\n", false, "a b"},
 		{"%%MatrixMarket matrix coordinate pattern general\n3 3 1\n1 2\n", false, "1 2 3"},
 	} {
 		if got, err := Read([]byte(c.text), c.header); err != nil || strings.Join(got.Names, " ") != c.want {
 			t.Errorf("%q: %+v, %v", c.text, got, err)
+		}
+	}
+}
+
+func TestGuessesAreTold(t *testing.T) {
+	for text, want := range map[string]string{
+		"Ann Bob\nann Cy\n":      "look alike",
+		"1 2\n3 4\n5 6\n7 n/a\n": `"n/a"`,
+		"a b 1\nb a 2\n":         "the larger",
+		"from,to,km\na,b,4\n":    `"km"`,
+	} {
+		if got, err := Read([]byte(text), false); err != nil || !strings.Contains(strings.Join(got.Notes, ""), want) {
+			t.Errorf("%q: %+v, %v", text, got, err)
 		}
 	}
 }

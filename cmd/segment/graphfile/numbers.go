@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 func isNumber(cell string) bool {
@@ -13,16 +15,17 @@ func isNumber(cell string) bool {
 	return err == nil
 }
 
-var wholeFloat = regexp.MustCompile(`^\d+\.(0+|\d+[eE]\+\d+)$`)
+var wholeFloat = regexp.MustCompile(`^\d+(\.0+|\.\d+[eE]\+?\d+|[eE]\+\d+)$`)
 
-// canonicalName writes a whole number that NumPy or pandas saved as a float, 7.0 or 7.000e+00, as 7.
+// canonicalName writes a whole number that NumPy or pandas saved as a float, 7.0 or 7.000e+00, as 7,
+// and an accented letter in its composed form.
 func canonicalName(name string) string {
-	if strings.Contains(name, ".") && wholeFloat.MatchString(name) {
+	if strings.ContainsAny(name, ".+") && wholeFloat.MatchString(name) {
 		if value, err := strconv.ParseFloat(name, 64); err == nil && value == math.Floor(value) && value < 1<<53 {
 			return strconv.FormatFloat(value, 'f', 0, 64)
 		}
 	}
-	return name
+	return norm.NFC.String(name)
 }
 
 // weightReader reads weights with a decimal point or a decimal comma. It guesses at no separator of thousands.
