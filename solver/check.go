@@ -9,7 +9,7 @@ import (
 )
 
 // The CCNCut that scores best on BSDS500 train.
-const defaultMethod, defaultInit = "ccncut-soc", "le"
+const defaultMethod, defaultInit = "ccncut-soc", "gmm"
 
 // Check refuses whatever can be known to fail from a picture's size, and otherwise returns the options
 // with their defaults filled in. K and Sigma stay automatic where they depend on the pixels.

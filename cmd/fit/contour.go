@@ -59,7 +59,7 @@ func randomAngle(random *rand.Rand) float64 {
 
 // learningRate rises to its peak over the first steps, and falls in a straight line to zero.
 func learningRate(peak float32, step, steps int) float32 {
-	return peak * min(float32(step+1)/50, 1-float32(step)/float32(steps))
+	return peak * min(float32(step+1)/min(50, float32(steps)/10), 1-float32(step)/float32(steps))
 }
 
 // boundarySlopes differentiates the weighted cross-entropy with the share of people who drew a boundary

@@ -16,6 +16,7 @@ type command struct {
 	Data        string `required:"" type:"existingdir" help:"The data set's folder. Fitting reads only train/images/ID.jpg and train/truth/ID_N.png."`
 	Source      string `default:"." type:"existingdir" help:"The checkout to write the two weights.bin files into."`
 	Steps       int    `default:"20000" help:"Steps for the contour network."`
+	MergeSteps  int    `default:"3000" help:"Steps for the merge model."`
 	Views       int    `default:"5" help:"Views of each photo for the merge model."`
 	KeepContour bool   `help:"Keep the built-in contour network, and refit only the merge model."`
 	Appearance  bool   `help:"Refit only the appearance model, on the built-in contour network and merge model. Run it after those change."`
@@ -56,7 +57,7 @@ func (c command) run(ctx context.Context) error {
 		}
 	}
 	scenes := makeScenes(photos, max(1, c.Views), detector, 3)
-	model, err := fitMerge(ctx, scenes, rand.New(rand.NewPCG(1, 4)))
+	model, err := fitMerge(ctx, scenes, c.MergeSteps, rand.New(rand.NewPCG(1, 4)))
 	if err != nil {
 		return err
 	}

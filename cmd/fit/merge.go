@@ -24,7 +24,6 @@ const (
 	// pairsPerRound is how many of a round's pairs become examples.
 	pairsPerRound   = 8
 	examplesPerStep = 1024
-	mergeSteps      = 3000
 	// mergeDecay is high because the examples, though many, come from few photos.
 	mergeDecay = 0.2
 	// weightPower lets large merges count for more, but not for so much more that they are all that counts.
@@ -33,7 +32,7 @@ const (
 
 // fitMerge fits the merge model on the choices that it meets itself (Ross, Gordon and Bagnell 2011):
 // each pass merges every scene with the latest model, and fits a new one on the examples of all passes.
-func fitMerge(ctx context.Context, scenes []*scene, random *rand.Rand) (*merge.Model, error) {
+func fitMerge(ctx context.Context, scenes []*scene, steps int, random *rand.Rand) (*merge.Model, error) {
 	model := merge.NewModel()
 	var examples []example
 	for pass := range passes {
@@ -46,7 +45,7 @@ func fitMerge(ctx context.Context, scenes []*scene, random *rand.Rand) (*merge.M
 		}
 		examples = append(examples, slices.Concat(found...)...)
 		var loss float32
-		model, loss = fitExamples(examples, mergeSteps*(pass+1)/passes, random)
+		model, loss = fitExamples(examples, steps*(pass+1)/passes, random)
 		log.Printf("merge: pass %d of %d, %d examples, squared error %.4f", pass+1, passes, len(examples), loss)
 	}
 	return model, nil
@@ -63,7 +62,7 @@ func (s *scene) examples(ctx context.Context, model *merge.Model, m method, rand
 		for _, i := range random.Perm(len(round.Pairs))[:min(pairsPerRound, len(round.Pairs))] {
 			var e example
 			round.Describe(e.features[:], i)
-			e.same, e.weight = s.judge(overlaps[round.Pairs[i][0]], overlaps[round.Pairs[i][1]])
+			e.same, e.weight = judge(overlaps[round.Pairs[i][0]], overlaps[round.Pairs[i][1]])
 			examples = append(examples, e)
 		}
 	})
@@ -73,7 +72,7 @@ func (s *scene) examples(ctx context.Context, model *merge.Model, m method, rand
 // judge takes two clusters' overlaps with the true segments. same is the share of the split's entropy that
 // says nothing about the truth: 1 if both lie in one segment, 0 if they share none. Merging them changes
 // the variation of information by that entropy times 1 - 2·same.
-func (s *scene) judge(a, b []float32) (same, weight float32) {
+func judge(a, b []float32) (same, weight float32) {
 	entropy := func(x, y float64) float64 { return x*math.Log((x+y)/x) + y*math.Log((x+y)/y) }
 	var sizeA, sizeB, within float64
 	for segment := range a {

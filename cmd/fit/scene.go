@@ -17,8 +17,8 @@ type scene struct {
 	regions *region.Map
 	problem merge.Problem
 	// overlaps lists how much of each region lies in each segment. Segments are numbered across all truths.
-	overlaps         []overlap
-	segments, truths int
+	overlaps []overlap
+	segments int
 }
 
 type overlap struct {
@@ -78,7 +78,6 @@ func (s *scene) addTruth(truth []uint16, pixelShare float32) {
 		}
 	}
 	s.segments += labels
-	s.truths++
 }
 
 // overlapsOf gives each cluster's overlap with each segment.
