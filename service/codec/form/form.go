@@ -99,6 +99,16 @@ func (f Form) Encode(w io.Writer, s Source, o Options) error {
 	return f.write(w, s, o)
 }
 
+// OutlineBytes bounds the memory that Encode takes for the outlines in a label map, its output included.
+// It is small unless the segments are speckled. Everything else takes at most 8 bytes a pixel.
+func (f Form) OutlineBytes(labels *picture.Labels) int64 {
+	const bytesPerRun = 400 // A polygon of one pixel, as a value and twice as text.
+	if path.Ext(f.Name) != ".geojson" {
+		return 0
+	}
+	return bytesPerRun * int64(countRuns(labels))
+}
+
 // FileName names the form's file after its picture: photo.labels.png, photo.mask-3.png.
 func (f Form) FileName(stem string, o Options) string {
 	if !f.NeedsLabel {

@@ -38,21 +38,24 @@ func polygons(labels *picture.Labels) [][]polygon {
 // pieces numbers each pixel's 4-connected piece, in the order of their first pixels.
 func pieces(labels *picture.Labels) []int32 {
 	pix, width := labels.Pix, labels.Width
-	sets := disjoint.New(len(pix))
+	sets, runOf, run := disjoint.New(countRuns(labels)), make([]int32, len(pix)), int32(0)
 	for y := range labels.Height {
 		for lo, hi := range runs(labelRow(labels, y)) {
 			first := y*width + lo
-			root := int32(first)
 			for i := first; i < y*width+hi; i++ {
-				root = sets.Join(root, int32(i))
+				runOf[i] = run
 				if y > 0 && pix[i-width] == pix[i] && (i == first || pix[i-width-1] != pix[i]) {
-					root = sets.Join(root, sets.Find(int32(i-width)))
+					sets.Join(sets.Find(run), sets.Find(runOf[i-width]))
 				}
 			}
+			run++
 		}
 	}
 	numbers, _ := sets.Number()
-	return numbers
+	for i, run := range runOf {
+		runOf[i] = numbers[run]
+	}
+	return runOf
 }
 
 type tracer struct {

@@ -27,6 +27,15 @@ func runs(row []uint16) iter.Seq2[int, int] {
 	}
 }
 
+func countRuns(labels *picture.Labels) (count int) {
+	for y := range labels.Height {
+		for range runs(labelRow(labels, y)) {
+			count++
+		}
+	}
+	return count
+}
+
 // extent is how much a segment covers, and where.
 type extent struct {
 	label, area int
