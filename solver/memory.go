@@ -1,15 +1,121 @@
 package solver
 
+import (
+	"segmentd/solver/affinity/gpb"
+	"segmentd/solver/constraint"
+	"segmentd/solver/cue"
+	"segmentd/solver/embedding"
+	"segmentd/solver/graph"
+	"segmentd/solver/kernel"
+	"segmentd/solver/picture"
+)
+
+// footprint is the bytes that a method needs for each node and arc, and for each column of its vectors there.
+//
+// Like every figure in this file, it is about 1.4 times the measured peak of resident memory,
+// which includes the garbage that the default GOGC allows. The benchmarks compare the two.
+type footprint struct{ node, nodeColumn, arc, arcColumn int }
+
 // EstimateMemory bounds the bytes that Segment needs at its peak, the image's own 4 a pixel among them.
 // For options that Check refuses it is 0.
 func EstimateMemory(width, height int, o Options) int64 {
-	o, err := Check(width, height, o)
+	o, marks, err := resolve(width, height, o)
 	if err != nil {
 		return 0
 	}
-	pixels := int64(width) * int64(height)
+	const base, perPixel, perBoxedPixel, perMark = 5 << 20, 11, 6, 200
+	s := shape{options: o, marks: marks}
+	bytes := base + perPixel*s.cells(1) + perMark*int64(len(marks.Runs)+len(marks.Ends))
 	if o.Graph == "regions" {
-		return 64<<20 + 16*pixels
+		bytes += s.onRegions()
+	} else {
+		bytes += s.onPixels()
 	}
-	return 16<<20 + 8*pixels + pixels/int64(o.Downsample*o.Downsample)*(300+40*int64(o.K))
+	if marks.Box != nil {
+		bytes += perBoxedPixel * s.cells(1)
+	}
+	return bytes
+}
+
+// shape is what decides a job's memory.
+type shape struct {
+	options Options
+	marks   *constraint.Marks
+}
+
+// The bytes for each pixel that a detector looks at.
+const perContourPixel, perGPbPixel = 390, 560
+
+func (s shape) cells(factor int) int64 {
+	return int64(picture.Reduced(s.marks.Width, factor)) * int64(picture.Reduced(s.marks.Height, factor))
+}
+
+// workingPixels is the size at which contours are found in the picture reduced by a factor.
+func (s shape) workingPixels(factor int) int64 {
+	return s.cells(factor * cue.Factor(picture.Reduced(s.marks.Width, factor), picture.Reduced(s.marks.Height, factor)))
+}
+
+func (s shape) onRegions() int64 {
+	const superpixels, perRegion, perRegionAndLabel, arcs = 1500, 3000, 100, 6
+	working := s.workingPixels(s.options.Downsample)
+	nodes := min(s.cells(1), superpixels+int64(len(s.marks.Ends)))
+	bytes := perContourPixel*working + nodes*int64(perRegion+perRegionAndLabel*len(s.marks.Labels)) + s.solving(nodes, arcs)
+	if s.options.Affinity == "gpb" {
+		bytes += perGPbPixel * working
+	}
+	return bytes
+}
+
+func (s shape) onPixels() int64 {
+	const perMergedNode = 300
+	nodes := s.cells(s.options.Downsample)
+	bytes := s.solving(nodes, 4)
+	if s.options.Affinity == "gpb" {
+		// The detector's garbage is gone before the solve peaks.
+		bytes = max(s.solving(nodes, gpb.Neighbours(s.options.Radius)), (perGPbPixel+140)*nodes)
+	}
+	if s.options.Rounding == "merge" {
+		bytes += perMergedNode * nodes
+	}
+	scouted := s.options.K == 0 && s.options.Rounding != "merge" || len(s.marks.Labels) == 1 || s.marks.Box != nil
+	if scouted || s.options.Affinity == "contour" {
+		bytes += perContourPixel * s.workingPixels(1)
+	}
+	return bytes
+}
+
+// solving is the memory of the graph and its embedding.
+func (s shape) solving(nodes int64, arcs int) int64 {
+	const perSquaredColumn, perLinkedNode, perLinkedArc = 800, 60, 12
+	f, columns := methods[s.options.Method].footprint, s.columns()
+	perNode := f.node + f.nodeColumn*columns + arcs*(f.arc+f.arcColumn*columns)
+	if !s.marks.Empty() {
+		perNode += perLinkedNode + arcs*perLinkedArc
+	}
+	bytes := nodes*int64(perNode) + int64(perSquaredColumn*columns*columns)
+	if s.options.Embedding {
+		bytes += 4 * int64(columns) * max(nodes, s.workingPixels(s.options.Downsample))
+	}
+	return bytes
+}
+
+// columns is the width of the solver's blocks of float32, or of the same room.
+func (s shape) columns() int {
+	c := cutting{options: s.options, links: graph.Links{Groups: make([][]int32, len(s.marks.Labels))}}
+	if c.options.K == 0 {
+		// An automatic k is seldom higher.
+		c.options.K = 14
+	}
+	dims := roundings[s.options.Rounding].size(&c)
+	switch {
+	case s.options.Method == "ccncut-soc" && s.options.Init == "gmm":
+		return 4
+	case s.options.Method != "fastge":
+		return kernel.Width[float32](dims + embedding.Guards(dims))
+	case dims == len(s.marks.Labels):
+		return 2 * kernel.Width[float64](dims-1)
+	case s.marks.Empty():
+		return kernel.Width[float32](dims - 1 + embedding.Guards(dims-1))
+	}
+	return 2 * kernel.Width[float64](dims-1+embedding.Guards(dims-1))
 }

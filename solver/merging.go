@@ -9,12 +9,6 @@ import (
 	"segmentd/solver/rounding/merge"
 )
 
-// assignsGroups reports whether the embedding divides all nodes among the groups. The hierarchy then
-// has that division as a level, and finds further segments within it.
-func (c *cutting) assignsGroups() bool {
-	return c.options.Method == "fastge" && len(c.links.Groups) > 1
-}
-
 func (c *cutting) sizeForMerging() int {
 	if c.assignsGroups() {
 		return len(c.links.Groups)
@@ -103,13 +97,4 @@ func putGroupsFirst(part []int32, k int, links graph.Links) {
 		}
 		part[node] = renamed[old]
 	}
-}
-
-// assignGroups gives each node to the group with the largest share in it.
-func (c *cutting) assignGroups(ctx context.Context) ([]int32, error) {
-	groups, part := len(c.links.Groups), c.embedded.Owners
-	if part == nil {
-		return c.cluster(ctx, groups)
-	}
-	return part, enforce.Links(ctx, c.graph, c.links, part, groups, c.speck)
 }

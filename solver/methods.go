@@ -18,14 +18,15 @@ type method struct {
 	// sigma replaces fullSizeSigma on downsampled pixels. It was chosen on BSDS500 train, at downsample=4.
 	sigma float64
 	// ccncut methods take a start, and report J1.
-	ccncut bool
+	ccncut    bool
+	footprint footprint
 }
 
 var methods = map[string]method{
-	"ncut":        {embed: embedNCut, sigma: 0.25},
-	"fastge":      {embed: embedFastGE, sigma: fullSizeSigma},
-	"ccncut-soc":  {embed: embedSOC, sigma: 0.7, ccncut: true},
-	"ccncut-irrq": {embed: embedIRRQ, sigma: 0.7, ccncut: true},
+	"ncut":        {embed: embedNCut, sigma: 0.25, footprint: footprint{node: 90, nodeColumn: 33, arc: 12}},
+	"fastge":      {embed: embedFastGE, sigma: fullSizeSigma, footprint: footprint{node: 110, nodeColumn: 25, arc: 12}},
+	"ccncut-soc":  {embed: embedSOC, sigma: 0.7, ccncut: true, footprint: footprint{node: 240, nodeColumn: 34, arc: 24, arcColumn: 4}},
+	"ccncut-irrq": {embed: embedIRRQ, sigma: 0.7, ccncut: true, footprint: footprint{node: 200, nodeColumn: 48, arc: 44}},
 }
 
 func embedNCut(ctx context.Context, _ Options, p embedding.Problem) (embedding.Result, error) {

@@ -47,8 +47,8 @@ func (r *Rows) Row(i int) []float32 {
 // Result is an embedding and the account of its solve.
 type Result struct {
 	Rows *Rows
-	// Owners is FAST-GE's, where K is the number of groups: for each node, the group with the largest share in it.
-	Owners []int32
+	// Shares is FAST-GE's, with ties and as many parts as groups: each group's share in each node. A row adds up to 1.
+	Shares *Rows
 	// Eigenvalues are ascending, without the trivial one.
 	Eigenvalues []float64
 	Iterations  int

@@ -46,14 +46,14 @@ func eigenvectors(ctx context.Context, p embedding.Problem, s Settings) (embeddi
 	if err != nil {
 		return embedding.Result{}, err
 	}
-	var owner []int32
-	if groups := len(p.Links.Groups); groups == p.K && groups > 1 && len(modes.Values) == groups-1 {
-		owner = owners(modes.Vectors, p.Graph.Nodes(), groups)
+	var shares *embedding.Rows
+	if groups := len(p.Links.Groups); len(p.Ties) > 0 && groups == p.K && groups > 1 && len(modes.Values) == groups-1 {
+		shares = sharesOf(modes.Vectors, p.Graph.Nodes(), groups)
 	}
 	rows := embedding.RowsOf(modes.Vectors, p.Graph.Nodes(), len(modes.Values))
 	centre(rows)
 	result := embedding.Spectral(rows, modes)
-	result.Owners = owner
+	result.Shares = shares
 	return result, nil
 }
 
