@@ -2,6 +2,7 @@ package service
 
 import (
 	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -11,8 +12,13 @@ import (
 	"segmentd/store"
 )
 
-// cacheLife is longer than a person pauses between two clicks.
-const cacheLife = 10 * time.Minute
+const (
+	// cacheLife is longer than a person pauses between two clicks.
+	cacheLife = 10 * time.Minute
+	// Pictures that nobody has refined get only this share of the cache, beside the newest of them.
+	// So a batch neither fills memory nor evicts the pictures that people are working on.
+	unrefinedShare = 8
+)
 
 // prepared is a decoded picture, with whatever the solver has derived from it.
 type prepared struct {
@@ -22,9 +28,10 @@ type prepared struct {
 
 type cached struct {
 	prepared
-	bytes int64
-	job   string // the last to use it
-	used  time.Time
+	bytes   int64
+	job     string // the last to use it
+	used    time.Time
+	refined bool
 }
 
 // cache keeps pictures by lineage: only a job's own refinements and downloads can find its
@@ -51,11 +58,14 @@ func (c *cache) get(job store.Job) (prepared, bool) {
 }
 
 func (c *cache) put(job store.Job, picture prepared) {
-	entry := cached{prepared: picture, bytes: picture.Bytes(), job: job.ID, used: time.Now()}
+	entry := cached{prepared: picture, bytes: picture.Bytes(), job: job.ID, used: time.Now(), refined: job.Parent != ""}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.pictures.Remove(job.Lineage)
 	if entry.bytes <= c.limit {
+		if !entry.refined {
+			c.trimUnrefined(c.limit/unrefinedShare - entry.bytes)
+		}
 		c.pictures.Add(job.Lineage, entry)
 		c.bytes += entry.bytes
 		c.trim()
@@ -73,6 +83,16 @@ func (c *cache) setRoom(room int64) {
 func (c *cache) trim() {
 	for c.bytes > min(c.limit, c.room) {
 		c.pictures.RemoveOldest()
+	}
+}
+
+func (c *cache) trimUnrefined(room int64) {
+	for _, lineage := range slices.Backward(c.pictures.Keys()) {
+		if entry, _ := c.pictures.Peek(lineage); !entry.refined {
+			if room -= entry.bytes; room < 0 {
+				c.pictures.Remove(lineage)
+			}
+		}
 	}
 }
 

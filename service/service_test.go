@@ -207,6 +207,18 @@ func TestRefinementUsesTheCacheUntilItsJobIsDeleted(t *testing.T) {
 	}
 }
 
+func TestBatchDoesNotEvictARefinedPicture(t *testing.T) {
+	picture, refined := must(decode(tiny)), store.Job{Lineage: "refined", Parent: "first"}
+	pictures := newCache(2 * unrefinedShare * picture.Bytes())
+	pictures.put(refined, picture)
+	for i := range 100 {
+		pictures.put(store.Job{Lineage: strconv.Itoa(i)}, picture)
+	}
+	if kept := pictures.pictures.Keys(); !slices.Equal(kept, []string{"refined", "98", "99"}) {
+		t.Errorf("kept %v", kept)
+	}
+}
+
 func TestCacheYieldsAndRequestsWaitForMemory(t *testing.T) {
 	pictures := newCache(1 << 20)
 	memory := newLedger(1<<30, pictures)
