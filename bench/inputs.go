@@ -122,3 +122,19 @@ func strokes(size image.Point, count int) []byte {
 	}
 	return greyPNG(marks)
 }
+
+// subject is a mosaic, and the time that image/jpeg takes on it.
+type subject struct {
+	file  []byte
+	size  image.Point
+	floor float64
+}
+
+func (s *session) subject(size image.Point) (subject, error) {
+	file, err := s.mosaic(size)
+	if err != nil {
+		return subject{}, err
+	}
+	floor, err := s.jpegDecode(file)
+	return subject{file, size, floor}, err
+}

@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"segmentd/cmd/server/servertest"
 	"segmentd/service/codec"
 	"segmentd/solver"
 )
@@ -83,7 +84,7 @@ func (s *session) command(ctx context.Context, args ...string) (process, error) 
 	for tick := time.Tick(5 * time.Millisecond); ; {
 		select {
 		case <-tick:
-			if _, peak := resident(cmd.Process.Pid); peak > run.peak {
+			if _, peak := servertest.Resident(cmd.Process.Pid); peak > run.peak {
 				run.peak = peak
 			}
 		case err := <-ended:
@@ -99,7 +100,7 @@ func (s *session) library(ctx context.Context, file []byte, options solver.Optio
 	if err := os.WriteFile("/proc/self/clear_refs", []byte("5"), 0o600); err != nil {
 		return run, err
 	}
-	before, _ := resident(os.Getpid())
+	before, _ := servertest.Resident(os.Getpid())
 	run.seconds, err = s.clock(func() error {
 		decoded, err := codec.Decode(file, codec.DefaultLimits)
 		if err == nil {
@@ -107,7 +108,7 @@ func (s *session) library(ctx context.Context, file []byte, options solver.Optio
 		}
 		return err
 	})
-	_, peak := resident(os.Getpid())
+	_, peak := servertest.Resident(os.Getpid())
 	run.peak = peak - before
 	return run, err
 }

@@ -43,7 +43,7 @@ var (
 	wide = []suite{
 		{"grid", (*session).grid}, {"scaling", (*session).scaling}, {"hardest", (*session).hardest},
 		{"counts", (*session).counts}, {"cores", (*session).cores}, {"formats", (*session).formats},
-		{"interfaces", (*session).interfaces},
+		{"interfaces", (*session).interfaces}, {"store", (*session).store},
 	}
 	suites = slices.Concat(headline, wide)
 )

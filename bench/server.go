@@ -2,83 +2,53 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 
-	"github.com/prometheus/procfs"
-
 	"segmentd/client"
+	"segmentd/cmd/server/servertest"
 )
 
 // server is cmd/server with its default settings, on a loopback port and an empty store.
 type server struct {
 	*client.Client
-	process *exec.Cmd
+	process *servertest.Process
 	data    string
 }
 
 // startServer gives the server so many cores, or all for 0.
-func (s *session) startServer(ctx context.Context, cores int) (*server, error) {
-	data, err := os.MkdirTemp(s.scratch, "store-")
-	if err != nil {
+func (s *session) startServer(ctx context.Context, cores int) (srv *server, err error) {
+	srv = &server{}
+	if srv.data, err = os.MkdirTemp(s.scratch, "store-"); err != nil {
 		return nil, err
 	}
-	srv := &server{data: data, process: exec.CommandContext(ctx, filepath.Join(s.scratch, "server"), "--addr", "127.0.0.1:0", "--data", data)}
+	command := exec.CommandContext(ctx, filepath.Join(s.scratch, "server"), "--addr", "127.0.0.1:0", "--data", srv.data)
 	if cores > 0 {
-		srv.process.Env = append(os.Environ(), fmt.Sprint("GOMAXPROCS=", cores))
+		command.Env = append(os.Environ(), fmt.Sprint("GOMAXPROCS=", cores))
 	}
-	log, err := srv.process.StderrPipe()
+	if srv.process, err = servertest.Start(command); err != nil {
+		return nil, err
+	}
+	if srv.Client, err = client.New(srv.process.URL, ""); err == nil {
+		err = srv.Ping(ctx)
+	}
 	if err != nil {
-		return nil, err
-	}
-	if err := srv.process.Start(); err != nil {
-		return nil, err
-	}
-	if err := srv.connect(ctx, log); err != nil {
 		srv.stop()
-		return nil, fmt.Errorf("the server did not start: %w", err)
+		return nil, err
 	}
 	return srv, nil
 }
 
-// connect finds the server's address in the first line of its log.
-func (srv *server) connect(ctx context.Context, log io.Reader) (err error) {
-	var first struct {
-		URL string `json:"url"`
-	}
-	if err := json.NewDecoder(log).Decode(&first); err != nil {
-		return err
-	}
-	go func() { _, _ = io.Copy(io.Discard, log) }()
-	if srv.Client, err = client.New(first.URL, ""); err != nil {
-		return err
-	}
-	return srv.Ping(ctx)
-}
-
 func (srv *server) stop() {
-	_ = srv.process.Process.Kill()
-	_ = srv.process.Wait()
+	srv.process.Kill()
 	_ = os.RemoveAll(srv.data)
 }
 
-// resident returns a process's resident bytes, now and at their peak. The kernel's figure at a
-// child's exit will not do: it starts from the parent's peak.
-func resident(pid int) (now, peak float64) {
-	process, err := procfs.NewProc(pid)
-	if err != nil {
-		return math.NaN(), math.NaN()
-	}
-	status, err := process.NewStatus()
-	if err != nil {
-		return math.NaN(), math.NaN()
-	}
-	return float64(status.VmRSS), float64(status.VmHWM)
+func (srv *server) resident() (now, peak float64) {
+	return servertest.Resident(srv.process.Command.Process.Pid)
 }
 
 func (s *session) server(ctx context.Context) (_ *server, err error) {
@@ -117,12 +87,12 @@ func (s *session) measureAlone(ctx context.Context, r request) (sample, error) {
 		return sample{}, err
 	}
 	defer srv.stop()
-	idle, _ := resident(srv.process.Process.Pid)
+	idle, _ := srv.resident()
 	var peak float64
 	result, err := median(s, func() (sample, error) {
 		run, err := srv.segment(ctx, r, s.Limit)
 		if peak == 0 {
-			_, peak = resident(srv.process.Process.Pid)
+			_, peak = srv.resident()
 		}
 		return run, err
 	})

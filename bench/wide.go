@@ -4,12 +4,10 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"segmentd/eval/table"
 	generated "segmentd/sample"
 )
 
@@ -47,44 +45,6 @@ func (p path) request(file []byte, size image.Point) request {
 		r.query, r.scribbles = strings.Replace(r.query, "k=5", "k=auto", 1), strokes(size, 20)
 	}
 	return r
-}
-
-// sheet is a table of requests that each had a server to themselves, beside the time to decode a JPEG of their size.
-type sheet struct {
-	rows *table.Table
-	// The least and the most of the memory estimate over the measured growth.
-	least, most float64
-}
-
-func newSheet(r *report, title string, columns ...string) *sheet {
-	columns = append(columns, "Upload to labels († at the iteration cap)", "Over image/jpeg", "Peak memory", "Above idle", "Estimate")
-	return &sheet{rows: r.table(title, columns...), least: math.Inf(1)}
-}
-
-func (h *sheet) add(run sample, floor float64, names ...string) {
-	h.rows.Add(append(names, run.String(), times(run.seconds/floor), megabytes(run.peak), megabytes(run.growth), megabytes(run.estimate))...)
-	h.least, h.most = min(h.least, run.estimate/run.growth), max(h.most, run.estimate/run.growth)
-}
-
-func (h *sheet) judgeEstimates(r *report) {
-	r.atLeast("Memory estimate over the measured growth, least", h.least, 1, times)
-	r.atMost("Memory estimate over the measured growth, most", h.most, 2, times)
-}
-
-// subject is a mosaic, and the time that image/jpeg takes on it.
-type subject struct {
-	file  []byte
-	size  image.Point
-	floor float64
-}
-
-func (s *session) subject(size image.Point) (subject, error) {
-	file, err := s.mosaic(size)
-	if err != nil {
-		return subject{}, err
-	}
-	floor, err := s.jpegDecode(file)
-	return subject{file, size, floor}, err
 }
 
 // grid runs every method, graph, affinity and rounding, with marks and without.

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -97,7 +98,11 @@ def grabcut(task: Task) -> Answer:
 
 def convert(task: Task) -> Answer:
     """Saves the picture in the format that the output's suffix names: Go cannot write them all."""
-    return Answer(timed(lambda: Image.fromarray(task.rgb()).save(task.output))[0])
+    if task.output.endswith(".avif"):
+        cv2.imwrite(task.output, task.rgb()[..., ::-1], [cv2.IMWRITE_AVIF_QUALITY, 75])
+    else:
+        Image.fromarray(task.rgb()).save(task.output)
+    return Answer(0.0)
 
 
 PEERS: dict[str, Callable[[Task], Answer]] = {

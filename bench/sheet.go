@@ -1,0 +1,29 @@
+package main
+
+import (
+	"math"
+
+	"segmentd/eval/table"
+)
+
+// sheet is a table of requests that each had a server to themselves, beside the time to decode a JPEG of their size.
+type sheet struct {
+	rows *table.Table
+	// The least and the most of the memory estimate over the measured growth.
+	least, most float64
+}
+
+func newSheet(r *report, title string, columns ...string) *sheet {
+	columns = append(columns, "Upload to labels († at the iteration cap)", "Over image/jpeg", "Peak memory", "Above idle", "Estimate")
+	return &sheet{rows: r.table(title, columns...), least: math.Inf(1)}
+}
+
+func (h *sheet) add(run sample, floor float64, names ...string) {
+	h.rows.Add(append(names, run.String(), times(run.seconds/floor), megabytes(run.peak), megabytes(run.growth), megabytes(run.estimate))...)
+	h.least, h.most = min(h.least, run.estimate/run.growth), max(h.most, run.estimate/run.growth)
+}
+
+func (h *sheet) judgeEstimates(r *report) {
+	r.atLeast("Memory estimate over the measured growth, least", h.least, 1, times)
+	r.atMost("Memory estimate over the measured growth, most", h.most, 2, times)
+}
