@@ -1,8 +1,6 @@
 package web_test
 
 import (
-	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"log"
@@ -17,6 +15,7 @@ import (
 	"testing"
 
 	_ "segmentd/api" // so that go test does not reuse a result after the server has changed
+	"segmentd/cmd/server/servertest"
 )
 
 var serverProgram = sync.OnceValues(func() (string, error) {
@@ -51,38 +50,20 @@ func startServer(t *testing.T, keys []string) *server {
 		}
 		command.Args = append(command.Args, "--api-keys-file", file)
 	}
-	logs, err := command.StderrPipe()
-	if err == nil {
-		err = command.Start()
-	}
+	process, err := servertest.Start(command)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = command.Wait() })
+	t.Cleanup(process.Kill)
+	address, err := url.Parse(process.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
 
-	proxy := httputil.NewSingleHostReverseProxy(listeningAt(t, logs))
+	proxy := httputil.NewSingleHostReverseProxy(address)
 	proxy.ErrorLog = log.New(io.Discard, "", 0) // The page aborts requests on purpose.
 	s := new(server)
 	s.Server = httptest.NewServer(s.watch(proxy))
 	t.Cleanup(s.Close)
 	return s
-}
-
-func listeningAt(t *testing.T, logs io.Reader) *url.URL {
-	lines := bufio.NewScanner(logs)
-	for lines.Scan() {
-		var entry struct{ URL string }
-		if json.Unmarshal(lines.Bytes(), &entry) != nil || entry.URL == "" {
-			t.Log(lines.Text())
-			continue
-		}
-		go func() { _, _ = io.Copy(io.Discard, logs) }()
-		address, err := url.Parse(entry.URL)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return address
-	}
-	t.Fatal("the server ended before it listened")
-	return nil
 }

@@ -47,7 +47,8 @@ services:
 
   api:
     <<: *server
-    command: [--role, api]
+    command: [--role, api, --api-keys-file, /run/secrets/keys]
+    secrets: [keys]
     ports: ["127.0.0.1:8080-8081:8080"]
   worker:
     <<: *server

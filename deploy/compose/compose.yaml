@@ -5,6 +5,8 @@ include: [monitoring.yaml]
 services:
   segmentd:
     extends: {file: server.yaml, service: server}
+    command: [--api-keys-file, /run/secrets/keys]
+    secrets: [keys]
     ports: ["127.0.0.1:8080:8080"]
     volumes: ["data:/data"]
 

@@ -9,6 +9,3 @@ services:
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
     mem_limit: 4g
-    environment:
-      SEGMENTD_API_KEYS_FILE: /run/secrets/keys
-    secrets: [keys]

@@ -51,7 +51,7 @@ var rows = []row{
 	{"Solver results", []panel{
 		{"Mean iterations", "short", "Of the embedding's solve.", []query{
 			{"{{method}}", mean("solver_iterations", "method")}}},
-		{"Unconverged solves and violations", "ops", "Both are also reported in the job.", []query{
+		{"Unconverged solves and violations", "ops", "CCNCut often ends at its cap on iterations; NCut and FAST-GE should not.", []query{
 			{"unconverged, {{method}}", rate("unconverged_total", "method")},
 			{"violated constraints", rate("violations_total", "")}}},
 		{"Picture cache", "ops", "A hit saves a refinement the decoding, cues and regions.", []query{

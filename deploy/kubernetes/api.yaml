@@ -12,7 +12,9 @@ spec:
     spec:
       containers:
         - name: segmentd
-          args: [--role, api]
+          args: [--role, api, --api-keys-file, /run/secrets/segmentd/keys]
+          volumeMounts:
+            - {name: keys, mountPath: /run/secrets/segmentd, readOnly: true}
           resources:
             requests: {cpu: 500m, memory: 1Gi}
             limits: {cpu: "2", memory: 4Gi}
@@ -20,6 +22,9 @@ spec:
             # Keeps serving until the Service has stopped sending requests here.
             preStop:
               sleep: {seconds: 5}
+      volumes:
+        - name: keys
+          secret: {secretName: segmentd-keys, defaultMode: 288} # 0440
 ---
 apiVersion: v1
 kind: Service

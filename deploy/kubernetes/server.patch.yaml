@@ -29,7 +29,6 @@ spec:
             - name: SEGMENTD_NATS
               value: nats://segmentd:$(NATS_PASSWORD)@nats
             - {name: SEGMENTD_NATS_REPLICAS, value: "3"}
-            - {name: SEGMENTD_API_KEYS_FILE, value: /run/secrets/segmentd/keys}
             # The workers' limit. An API server refuses at once a job that could never fit it.
             - {name: SEGMENTD_MEMORY_LIMIT, value: 4GiB}
           startupProbe:
@@ -48,10 +47,7 @@ spec:
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
           volumeMounts:
-            - {name: keys, mountPath: /run/secrets/segmentd, readOnly: true}
             - {name: tmp, mountPath: /tmp}
       volumes:
-        - name: keys
-          secret: {secretName: segmentd-keys, defaultMode: 288} # 0440
         - name: tmp
           emptyDir: {}

@@ -53,9 +53,10 @@ groups:
         annotations:
           summary: Workers die in the middle of jobs. Look for out-of-memory kills.
 
+      # Only the eigensolvers: CCNCut often ends at its cap on iterations.
       - alert: SegmentdUnconverged
         expr: >
-          sum by (method) (rate(segmentd_unconverged_total[30m]))
+          sum by (method) (rate(segmentd_unconverged_total{method=~"ncut|fastge"}[30m]))
           / sum by (method) (rate(segmentd_jobs_finished_total{status="succeeded"}[30m])) > 0.1
         for: 30m
         labels: {severity: warning}

@@ -112,6 +112,10 @@ tests:
         values: 0+100x130
       - series: 'segmentd_unconverged_total{method="ncut"}'
         values: 0+1x60 110+50x70
+      - series: 'segmentd_jobs_finished_total{status="succeeded", method="ccncut-soc"}'
+        values: 0+100x130
+      - series: 'segmentd_unconverged_total{method="ccncut-soc"}'
+        values: 0+100x130
     alert_rule_test:
       - {alertname: SegmentdUnconverged, eval_time: 60m}
       - alertname: SegmentdUnconverged
