@@ -12,12 +12,28 @@ import (
 type Block[T kernel.Float] struct {
 	Nodes, Width int
 	Data         []T
+	memory       *buffer
 }
 
 // New returns a block of zeros with room for at least so many vectors.
 func New[T kernel.Float](nodes, columns int) *Block[T] {
-	width := kernel.Width[T](columns)
-	return &Block[T]{Nodes: nodes, Width: width, Data: allocate[T](nodes * width)}
+	b, fresh := reserve[T](nodes, columns)
+	if !fresh {
+		b.Clear()
+	}
+	return b
+}
+
+func reserve[T kernel.Float](nodes, columns int) (b *Block[T], fresh bool) {
+	b = &Block[T]{Nodes: nodes, Width: kernel.Width[T](columns)}
+	b.Data, b.memory, fresh = take[T](nodes * b.Width)
+	return b, fresh
+}
+
+// Scratch returns a block with the shape of b, to be overwritten. It holds anything.
+func (b *Block[T]) Scratch() *Block[T] {
+	scratch, _ := reserve[T](b.Nodes, b.Width)
+	return scratch
 }
 
 // Like returns a block of zeros with the shape of b.

@@ -1,36 +1,51 @@
 package block
 
 import (
+	"math/bits"
 	"sync"
 	"unsafe"
 
 	"segmentd/solver/kernel"
 )
 
-// allocate returns zeros that begin on a cache line, so that no vector load straddles two.
-func allocate[T kernel.Float](n int) []T {
+// buffer is memory that begins on a cache line, so that no vector load straddles two.
+// A solve goes through many of the same sizes. Reusing them spares the collector, the page faults,
+// and the zeroing that one thread would do while the others wait.
+type buffer struct {
+	bytes []byte
+	class int
+}
+
+// A class of sizes is one of eight steps within a power of two.
+const stepBits = 3
+
+var spares [bits.UintSize << stepBits]sync.Pool
+
+// take returns n numbers, which are zero if the memory is fresh.
+func take[T kernel.Float](n int) (data []T, from *buffer, fresh bool) {
 	const line = 64
-	size := unsafe.Sizeof(T(0))
-	data := make([]T, n+line/int(size))
-	preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&data[0])), n*int(size)))
-	skip := int(-uintptr(unsafe.Pointer(&data[0])) % line / size)
-	return data[skip : skip+n]
-}
-
-// lease is a small buffer on loan. Without reuse, each pass over a block would leave its tiles as garbage.
-type lease[T kernel.Float] struct{ data []T }
-
-var pools [2]sync.Pool
-
-func poolOf[T kernel.Float]() *sync.Pool { return &pools[unsafe.Sizeof(T(0))/8] }
-
-func borrow[T kernel.Float](n int) *lease[T] {
-	l, ok := poolOf[T]().Get().(*lease[T])
-	if !ok || cap(l.data) < n {
-		return &lease[T]{data: allocate[T](n)}
+	size := max(line, n*int(unsafe.Sizeof(T(0))))
+	shift := bits.Len(uint(size)) - 1 - stepBits
+	steps := (size-1)>>shift + 1
+	class := shift<<stepBits + steps
+	from, reused := spares[class].Get().(*buffer)
+	if !reused {
+		memory := make([]byte, steps<<shift+line)
+		from = &buffer{bytes: memory[-uintptr(unsafe.Pointer(&memory[0]))%line:], class: class}
+		preferHugePages(from.bytes[:size])
 	}
-	l.data = l.data[:n]
-	return l
+	return unsafe.Slice((*T)(unsafe.Pointer(&from.bytes[0])), n), from, !reused
 }
 
-func (l *lease[T]) release() { poolOf[T]().Put(l) }
+func (b *buffer) release() { spares[b.class].Put(b) }
+
+// Release hands the memory of blocks over for reuse. Nothing may touch them afterwards.
+// It is optional, and passes over nil.
+func Release[T kernel.Float](blocks ...*Block[T]) {
+	for _, b := range blocks {
+		if b != nil && b.memory != nil {
+			b.memory.release()
+			b.Data, b.memory = nil, nil
+		}
+	}
+}

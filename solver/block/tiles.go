@@ -30,22 +30,24 @@ func (b *Block[T]) Reduce(size, buffers int, body func(Tile[T])) []float64 {
 	const tileBytes, leastRows = 8192, 32
 	rows := max(leastRows, tileBytes/int(unsafe.Sizeof(T(0)))/b.Width/8*8)
 	grain := b.grain()
-	shares := make([]*lease[T], parallel.Pieces(b.Nodes, grain))
+	// Each piece's sums begin on a cache line of their own.
+	spacing, pieces := (size+15)/16*16, parallel.Pieces(b.Nodes, grain)
+	shares, memory, _ := take[T](pieces * spacing)
+	defer memory.release()
 	parallel.Ranges(b.Nodes, grain, func(lo, hi int) {
-		sums, scratch := borrow[T](size), borrow[T](buffers*rows*b.Width)
-		defer scratch.release()
-		clear(sums.data)
-		shares[lo/grain] = sums
+		scratch, memory, _ := take[T](buffers * rows * b.Width)
+		defer memory.release()
+		sums := shares[lo/grain*spacing:][:size]
+		clear(sums)
 		for at := lo; at < hi; at += rows {
-			body(Tile[T]{Lo: at, Hi: min(hi, at+rows), Sums: sums.data, scratch: scratch.data, width: b.Width})
+			body(Tile[T]{Lo: at, Hi: min(hi, at+rows), Sums: sums, scratch: scratch, width: b.Width})
 		}
 	})
 	totals := make([]float64, size)
-	for _, share := range shares {
-		for i, v := range share.data {
+	for piece := range pieces {
+		for i, v := range shares[piece*spacing:][:size] {
 			totals[i] += float64(v)
 		}
-		share.release()
 	}
 	return totals
 }

@@ -20,7 +20,7 @@ type Operator[T kernel.Float] interface {
 // space where the search runs: that of the starting block, and of all that Constrain leaves.
 type Pencil[T kernel.Float] struct {
 	A, B Operator[T]
-	// Precondition sets dst to about A⁻¹ r. The error estimate is only as good as this is.
+	// Precondition sets all of dst to about A⁻¹ r. The error estimate is only as good as this is.
 	Precondition func(dst, r *block.Block[T])
 	// Constrain, if set, projects a block on to the space of the search, as when null vectors are left out.
 	Constrain func(x *block.Block[T])
@@ -60,6 +60,7 @@ const refreshEvery = 10
 // If it stops short of the tolerance, the result says so and holds the best pairs found.
 func Smallest[T kernel.Float](ctx context.Context, p Pencil[T], x *block.Block[T], k int, s Settings) (Result, error) {
 	search := newSearch(p, x, s.Vectors)
+	defer search.release()
 	var result Result
 	for iteration := range s.MaxIterations {
 		hinted, err := search.expand(ctx, iteration)
@@ -76,10 +77,10 @@ func Smallest[T kernel.Float](ctx context.Context, p Pencil[T], x *block.Block[T
 		}
 		before := search.values
 		if hinted {
-			search.advance(0)
+			search.advance(0, 0)
 			continue
 		}
-		search.advance(s.Tolerance)
+		search.advance(k, s.Tolerance)
 		result.Converged = residual <= s.Tolerance && settled(before, search.values, k, s.Tolerance)
 		if result.Converged {
 			break

@@ -51,13 +51,14 @@ type ritzPairs struct {
 	sound bool
 }
 
-// ritz finds up to count smallest Ritz pairs in the span of some columns.
+// ritz finds up to count smallest Ritz pairs in the span of some columns. The first needed columns of W
+// must take part; the rest of W, and P, only speed the search.
 // It solves B c = θ (A + shift·B) c, which is definite even where B is singular.
-func (p projection) ritz(columns []int, count int, shift float64) ritzPairs {
+func (p projection) ritz(columns []int, needed, count int, shift float64) ritzPairs {
 	pairs := ritzPairs{coefficients: mat.NewDense(blocks*p.width, p.width, nil), sound: true}
-	kept, lower := p.independent(columns, shift)
+	kept, lower := p.independent(columns, p.width+needed, shift)
 	for _, i := range columns {
-		if i/p.width == directions && p.a.At(i, i) > 0 && !slices.Contains(kept, i) {
+		if i >= p.width && i < p.width+needed && p.a.At(i, i) > 0 && !slices.Contains(kept, i) {
 			pairs.sound = false
 		}
 	}
@@ -100,8 +101,8 @@ func (p projection) adopt(pairs ritzPairs) []float64 {
 }
 
 // independent is a Cholesky factorization of A + shift·B that passes over each column that lies too
-// near the span of those before it.
-func (p projection) independent(columns []int, shift float64) (kept []int, lower blas64.Triangular) {
+// near the span of those before it. From column optional on, it is quicker to do so.
+func (p projection) independent(columns []int, optional int, shift float64) (kept []int, lower blas64.Triangular) {
 	stride := len(columns)
 	data := make([]float64, stride*stride)
 	metric := func(i, j int) float64 { return p.a.At(i, j) + shift*p.b.At(i, j) }
@@ -111,8 +112,11 @@ func (p projection) independent(columns []int, shift float64) (kept []int, lower
 			above := data[c*stride:]
 			row[c] = (metric(i, j) - floats.Dot(row[:c], above[:c])) / above[c]
 		}
-		known := row[:len(kept)]
-		if rest := metric(i, i) - floats.Dot(known, known); rest > 0 && rest*30*p.amplification > metric(i, i) {
+		known, least := row[:len(kept)], metric(i, i)/p.amplification/30
+		if i >= optional {
+			least *= 100
+		}
+		if rest := metric(i, i) - floats.Dot(known, known); rest > 0 && rest > least {
 			row[len(kept)], kept = math.Sqrt(rest), append(kept, i)
 		}
 	}

@@ -33,7 +33,7 @@ type search[T kernel.Float] struct {
 }
 
 func newSearch[T kernel.Float](p Pencil[T], x *block.Block[T], vectors int) *search[T] {
-	s := &search[T]{Pencil: p, basis: [blocks]*block.Block[T]{x, x.Like()}, vectors: vectors}
+	s := &search[T]{Pencil: p, basis: [blocks]*block.Block[T]{x, x.Scratch()}, vectors: vectors}
 	// Sums that cancel by this factor keep five digits in float32, and eight in float64.
 	amplification := 300.0
 	if unsafe.Sizeof(T(0)) == 8 {
@@ -43,13 +43,15 @@ func newSearch[T kernel.Float](p Pencil[T], x *block.Block[T], vectors int) *sea
 	return s
 }
 
+func (s *search[T]) release() { block.Release(s.basis[directions], s.basis[steps], s.residual) }
+
 // restart measures the pencil on X alone, and turns X into its Ritz vectors.
 func (s *search[T]) restart() {
 	s.moving = false
 	for range 3 {
 		s.small.clear()
 		s.measure(iterates, iterates)
-		pairs := s.ritz(nil)
+		pairs := s.ritz(nil, 0)
 		s.values = s.small.adopt(pairs)
 		s.measured = s.values
 		x := s.basis[iterates]
@@ -71,7 +73,7 @@ func (s *search[T]) constrain(x *block.Block[T]) {
 func (s *search[T]) findResiduals() {
 	x := s.basis[iterates]
 	if s.residual == nil {
-		s.residual = x.Like()
+		s.residual = x.Scratch()
 	}
 	a, b := s.A.Product(x), s.B.Product(x)
 	one, lambda, zero := x.Fill(1), x.Fill(0), x.Fill(0)
@@ -125,16 +127,16 @@ func (s *search[T]) measure(right int, lefts ...int) {
 
 // advance is the Rayleigh-Ritz step: P = W C₁ + P C₂, then X = X C₀ + P.
 // The directions of pairs that are well inside the tolerance are left out of the small problem.
-func (s *search[T]) advance(tolerance float64) {
+func (s *search[T]) advance(needed int, tolerance float64) {
 	x, width := s.basis[iterates], s.small.width
 	active := make([]bool, width)
 	for c := range s.values {
 		active[c] = s.estimate(c) >= tolerance/20
 	}
-	pairs := s.ritz(active)
+	pairs := s.ritz(active, needed)
 	if !pairs.sound {
 		s.orthonormalize()
-		pairs = s.ritz(slices.Repeat([]bool{true}, width))
+		pairs = s.ritz(slices.Repeat([]bool{true}, width), needed)
 	}
 	s.values = s.small.adopt(pairs)
 	if s.basis[steps] == nil {
@@ -161,7 +163,7 @@ func (s *search[T]) advance(tolerance float64) {
 }
 
 // ritz solves the small problem on X and the active columns of W and P.
-func (s *search[T]) ritz(active []bool) ritzPairs {
+func (s *search[T]) ritz(active []bool, needed int) ritzPairs {
 	var columns []int
 	for n := range blocks {
 		for c := range s.small.width {
@@ -174,5 +176,5 @@ func (s *search[T]) ritz(active []bool) ritzPairs {
 	if len(s.values) > 0 {
 		shift = min(s.Shift, s.values[0])
 	}
-	return s.small.ritz(columns, s.vectors, shift)
+	return s.small.ritz(columns, needed, s.vectors, shift)
 }

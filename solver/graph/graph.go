@@ -43,11 +43,16 @@ func (g *Graph) Degrees() []float32 {
 }
 
 // Total adds up weights or degrees in float64.
-func Total(values []float32) (total float64) {
-	for _, v := range values {
-		total += float64(v)
+func Total(values []float32) float64 {
+	// Four sums run side by side, where one would wait on each addition.
+	var a, b, c, d float64
+	for ; len(values) >= 4; values = values[4:] {
+		a, b, c, d = a+float64(values[0]), b+float64(values[1]), c+float64(values[2]), d+float64(values[3])
 	}
-	return total
+	for _, v := range values {
+		a += float64(v)
+	}
+	return a + b + c + d
 }
 
 // FromEdges builds a graph of n nodes from edges that are each listed once, in either direction.

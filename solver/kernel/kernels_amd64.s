@@ -3,7 +3,7 @@
 #include "textflag.h"
 
 // func applyF32x4x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·applyF32x4x1(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -14,78 +14,83 @@ TEXT ·applyF32x4x1(SB), NOSPLIT, $0-160
 	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
 	ADDQ c_Offset+144(FP), R8
-	MOVQ c_Count+112(FP), R9
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Lead+128(FP), R9
+	ADDQ $0x00002000, R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R9)(R11*1)
 	VXORPS       X0, X0, X0
-	VMOVUPS      (R8)(R10*1), X1
-	MOVQ         c_Shift+88(FP), R10
-	TESTQ        R10, R10
+	VMOVUPS      (R8)(R11*1), X1
+	MOVQ         c_Shift+88(FP), R11
+	TESTQ        R11, R11
 	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), X2
+	VBROADCASTSS (R11)(AX*4), X2
 	VFMADD231PS  X1, X2, X0
 
 shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
+	MOVL (DX)(AX*4), R11
+	MOVL 4(DX)(AX*4), R12
+	SUBQ R11, R12
+	CMPQ R12, $0x04
 	JLT  edgesDone4
 
 edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X2
-	VSUBPS       (R8)(R12*1), X1, X3
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), X2
+	VSUBPS       (R8)(R13*1), X1, X3
 	VFMADD231PS  X3, X2, X0
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), X2
-	VSUBPS       (R8)(R12*1), X1, X3
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), X2
+	VSUBPS       (R8)(R13*1), X1, X3
 	VFMADD231PS  X3, X2, X0
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), X2
-	VSUBPS       (R8)(R12*1), X1, X3
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), X2
+	VSUBPS       (R8)(R13*1), X1, X3
 	VFMADD231PS  X3, X2, X0
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), X2
-	VSUBPS       (R8)(R12*1), X1, X3
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), X2
+	VSUBPS       (R8)(R13*1), X1, X3
 	VFMADD231PS  X3, X2, X0
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
 	JGE          edges4
 
 edgesDone4:
-	CMPQ R11, $0x01
+	CMPQ R12, $0x01
 	JLT  edgesDone1
 
 edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X2
-	VSUBPS       (R8)(R12*1), X1, X3
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), X2
+	VSUBPS       (R8)(R13*1), X1, X3
 	VFMADD231PS  X3, X2, X0
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
 	JGE          edges1
 
 edgesDone1:
 	VMOVUPS X0, (DI)
 	ADDQ    CX, DI
 	INCQ    AX
-	DECQ    R9
+	DECQ    R10
 	JNZ     row
 	VZEROUPPER
 	RET
 
 // func applyF32x8x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·applyF32x8x1(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -96,78 +101,83 @@ TEXT ·applyF32x8x1(SB), NOSPLIT, $0-160
 	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
 	ADDQ c_Offset+144(FP), R8
-	MOVQ c_Count+112(FP), R9
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Lead+128(FP), R9
+	ADDQ $0x00002000, R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R9)(R11*1)
 	VXORPS       Y0, Y0, Y0
-	VMOVUPS      (R8)(R10*1), Y1
-	MOVQ         c_Shift+88(FP), R10
-	TESTQ        R10, R10
+	VMOVUPS      (R8)(R11*1), Y1
+	MOVQ         c_Shift+88(FP), R11
+	TESTQ        R11, R11
 	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), Y2
+	VBROADCASTSS (R11)(AX*4), Y2
 	VFMADD231PS  Y1, Y2, Y0
 
 shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
+	MOVL (DX)(AX*4), R11
+	MOVL 4(DX)(AX*4), R12
+	SUBQ R11, R12
+	CMPQ R12, $0x04
 	JLT  edgesDone4
 
 edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y2
-	VSUBPS       (R8)(R12*1), Y1, Y3
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Y2
+	VSUBPS       (R8)(R13*1), Y1, Y3
 	VFMADD231PS  Y3, Y2, Y0
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), Y2
-	VSUBPS       (R8)(R12*1), Y1, Y3
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), Y2
+	VSUBPS       (R8)(R13*1), Y1, Y3
 	VFMADD231PS  Y3, Y2, Y0
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), Y2
-	VSUBPS       (R8)(R12*1), Y1, Y3
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), Y2
+	VSUBPS       (R8)(R13*1), Y1, Y3
 	VFMADD231PS  Y3, Y2, Y0
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), Y2
-	VSUBPS       (R8)(R12*1), Y1, Y3
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), Y2
+	VSUBPS       (R8)(R13*1), Y1, Y3
 	VFMADD231PS  Y3, Y2, Y0
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
 	JGE          edges4
 
 edgesDone4:
-	CMPQ R11, $0x01
+	CMPQ R12, $0x01
 	JLT  edgesDone1
 
 edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y2
-	VSUBPS       (R8)(R12*1), Y1, Y3
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Y2
+	VSUBPS       (R8)(R13*1), Y1, Y3
 	VFMADD231PS  Y3, Y2, Y0
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
 	JGE          edges1
 
 edgesDone1:
 	VMOVUPS Y0, (DI)
 	ADDQ    CX, DI
 	INCQ    AX
-	DECQ    R9
+	DECQ    R10
 	JNZ     row
 	VZEROUPPER
 	RET
 
 // func applyF32x8x2(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·applyF32x8x2(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -178,78 +188,83 @@ TEXT ·applyF32x8x2(SB), NOSPLIT, $0-160
 	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
 	ADDQ c_Offset+144(FP), R8
-	MOVQ c_Count+112(FP), R9
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Lead+128(FP), R9
+	ADDQ $0x00002000, R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R9)(R11*1)
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
-	VMOVUPS      (R8)(R10*1), Y2
-	VMOVUPS      32(R8)(R10*1), Y3
-	MOVQ         c_Shift+88(FP), R10
-	TESTQ        R10, R10
+	VMOVUPS      (R8)(R11*1), Y2
+	VMOVUPS      32(R8)(R11*1), Y3
+	MOVQ         c_Shift+88(FP), R11
+	TESTQ        R11, R11
 	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), Y4
+	VBROADCASTSS (R11)(AX*4), Y4
 	VFMADD231PS  Y2, Y4, Y0
 	VFMADD231PS  Y3, Y4, Y1
 
 shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
+	MOVL (DX)(AX*4), R11
+	MOVL 4(DX)(AX*4), R12
+	SUBQ R11, R12
+	CMPQ R12, $0x04
 	JLT  edgesDone4
 
 edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y4
-	VSUBPS       (R8)(R12*1), Y2, Y5
-	VSUBPS       32(R8)(R12*1), Y3, Y6
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Y4
+	VSUBPS       (R8)(R13*1), Y2, Y5
+	VSUBPS       32(R8)(R13*1), Y3, Y6
 	VFMADD231PS  Y5, Y4, Y0
 	VFMADD231PS  Y6, Y4, Y1
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), Y4
-	VSUBPS       (R8)(R12*1), Y2, Y5
-	VSUBPS       32(R8)(R12*1), Y3, Y6
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), Y4
+	VSUBPS       (R8)(R13*1), Y2, Y5
+	VSUBPS       32(R8)(R13*1), Y3, Y6
 	VFMADD231PS  Y5, Y4, Y0
 	VFMADD231PS  Y6, Y4, Y1
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), Y4
-	VSUBPS       (R8)(R12*1), Y2, Y5
-	VSUBPS       32(R8)(R12*1), Y3, Y6
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), Y4
+	VSUBPS       (R8)(R13*1), Y2, Y5
+	VSUBPS       32(R8)(R13*1), Y3, Y6
 	VFMADD231PS  Y5, Y4, Y0
 	VFMADD231PS  Y6, Y4, Y1
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), Y4
-	VSUBPS       (R8)(R12*1), Y2, Y5
-	VSUBPS       32(R8)(R12*1), Y3, Y6
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), Y4
+	VSUBPS       (R8)(R13*1), Y2, Y5
+	VSUBPS       32(R8)(R13*1), Y3, Y6
 	VFMADD231PS  Y5, Y4, Y0
 	VFMADD231PS  Y6, Y4, Y1
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
 	JGE          edges4
 
 edgesDone4:
-	CMPQ R11, $0x01
+	CMPQ R12, $0x01
 	JLT  edgesDone1
 
 edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y4
-	VSUBPS       (R8)(R12*1), Y2, Y5
-	VSUBPS       32(R8)(R12*1), Y3, Y6
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Y4
+	VSUBPS       (R8)(R13*1), Y2, Y5
+	VSUBPS       32(R8)(R13*1), Y3, Y6
 	VFMADD231PS  Y5, Y4, Y0
 	VFMADD231PS  Y6, Y4, Y1
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
 	JGE          edges1
 
 edgesDone1:
@@ -257,13 +272,13 @@ edgesDone1:
 	VMOVUPS Y1, 32(DI)
 	ADDQ    CX, DI
 	INCQ    AX
-	DECQ    R9
+	DECQ    R10
 	JNZ     row
 	VZEROUPPER
 	RET
 
 // func applyF32x8x4(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·applyF32x8x4(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -274,104 +289,110 @@ TEXT ·applyF32x8x4(SB), NOSPLIT, $0-160
 	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
 	ADDQ c_Offset+144(FP), R8
-	MOVQ c_Count+112(FP), R9
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Lead+128(FP), R9
+	ADDQ $0x00002000, R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R9)(R11*1)
+	PREFETCHT1   64(R9)(R11*1)
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	VMOVUPS      (R8)(R10*1), Y4
-	VMOVUPS      32(R8)(R10*1), Y5
-	VMOVUPS      64(R8)(R10*1), Y6
-	VMOVUPS      96(R8)(R10*1), Y7
-	MOVQ         c_Shift+88(FP), R10
-	TESTQ        R10, R10
+	VMOVUPS      (R8)(R11*1), Y4
+	VMOVUPS      32(R8)(R11*1), Y5
+	VMOVUPS      64(R8)(R11*1), Y6
+	VMOVUPS      96(R8)(R11*1), Y7
+	MOVQ         c_Shift+88(FP), R11
+	TESTQ        R11, R11
 	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), Y8
+	VBROADCASTSS (R11)(AX*4), Y8
 	VFMADD231PS  Y4, Y8, Y0
 	VFMADD231PS  Y5, Y8, Y1
 	VFMADD231PS  Y6, Y8, Y2
 	VFMADD231PS  Y7, Y8, Y3
 
 shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
+	MOVL (DX)(AX*4), R11
+	MOVL 4(DX)(AX*4), R12
+	SUBQ R11, R12
+	CMPQ R12, $0x04
 	JLT  edgesDone4
 
 edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y8
-	VSUBPS       (R8)(R12*1), Y4, Y9
-	VSUBPS       32(R8)(R12*1), Y5, Y10
-	VSUBPS       64(R8)(R12*1), Y6, Y11
-	VSUBPS       96(R8)(R12*1), Y7, Y12
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Y8
+	VSUBPS       (R8)(R13*1), Y4, Y9
+	VSUBPS       32(R8)(R13*1), Y5, Y10
+	VSUBPS       64(R8)(R13*1), Y6, Y11
+	VSUBPS       96(R8)(R13*1), Y7, Y12
 	VFMADD231PS  Y9, Y8, Y0
 	VFMADD231PS  Y10, Y8, Y1
 	VFMADD231PS  Y11, Y8, Y2
 	VFMADD231PS  Y12, Y8, Y3
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), Y8
-	VSUBPS       (R8)(R12*1), Y4, Y9
-	VSUBPS       32(R8)(R12*1), Y5, Y10
-	VSUBPS       64(R8)(R12*1), Y6, Y11
-	VSUBPS       96(R8)(R12*1), Y7, Y12
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), Y8
+	VSUBPS       (R8)(R13*1), Y4, Y9
+	VSUBPS       32(R8)(R13*1), Y5, Y10
+	VSUBPS       64(R8)(R13*1), Y6, Y11
+	VSUBPS       96(R8)(R13*1), Y7, Y12
 	VFMADD231PS  Y9, Y8, Y0
 	VFMADD231PS  Y10, Y8, Y1
 	VFMADD231PS  Y11, Y8, Y2
 	VFMADD231PS  Y12, Y8, Y3
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), Y8
-	VSUBPS       (R8)(R12*1), Y4, Y9
-	VSUBPS       32(R8)(R12*1), Y5, Y10
-	VSUBPS       64(R8)(R12*1), Y6, Y11
-	VSUBPS       96(R8)(R12*1), Y7, Y12
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), Y8
+	VSUBPS       (R8)(R13*1), Y4, Y9
+	VSUBPS       32(R8)(R13*1), Y5, Y10
+	VSUBPS       64(R8)(R13*1), Y6, Y11
+	VSUBPS       96(R8)(R13*1), Y7, Y12
 	VFMADD231PS  Y9, Y8, Y0
 	VFMADD231PS  Y10, Y8, Y1
 	VFMADD231PS  Y11, Y8, Y2
 	VFMADD231PS  Y12, Y8, Y3
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), Y8
-	VSUBPS       (R8)(R12*1), Y4, Y9
-	VSUBPS       32(R8)(R12*1), Y5, Y10
-	VSUBPS       64(R8)(R12*1), Y6, Y11
-	VSUBPS       96(R8)(R12*1), Y7, Y12
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), Y8
+	VSUBPS       (R8)(R13*1), Y4, Y9
+	VSUBPS       32(R8)(R13*1), Y5, Y10
+	VSUBPS       64(R8)(R13*1), Y6, Y11
+	VSUBPS       96(R8)(R13*1), Y7, Y12
 	VFMADD231PS  Y9, Y8, Y0
 	VFMADD231PS  Y10, Y8, Y1
 	VFMADD231PS  Y11, Y8, Y2
 	VFMADD231PS  Y12, Y8, Y3
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
 	JGE          edges4
 
 edgesDone4:
-	CMPQ R11, $0x01
+	CMPQ R12, $0x01
 	JLT  edgesDone1
 
 edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y8
-	VSUBPS       (R8)(R12*1), Y4, Y9
-	VSUBPS       32(R8)(R12*1), Y5, Y10
-	VSUBPS       64(R8)(R12*1), Y6, Y11
-	VSUBPS       96(R8)(R12*1), Y7, Y12
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Y8
+	VSUBPS       (R8)(R13*1), Y4, Y9
+	VSUBPS       32(R8)(R13*1), Y5, Y10
+	VSUBPS       64(R8)(R13*1), Y6, Y11
+	VSUBPS       96(R8)(R13*1), Y7, Y12
 	VFMADD231PS  Y9, Y8, Y0
 	VFMADD231PS  Y10, Y8, Y1
 	VFMADD231PS  Y11, Y8, Y2
 	VFMADD231PS  Y12, Y8, Y3
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
 	JGE          edges1
 
 edgesDone1:
@@ -381,13 +402,13 @@ edgesDone1:
 	VMOVUPS Y3, 96(DI)
 	ADDQ    CX, DI
 	INCQ    AX
-	DECQ    R9
+	DECQ    R10
 	JNZ     row
 	VZEROUPPER
 	RET
 
 // func applyF64x2x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·applyF64x2x1(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -398,84 +419,89 @@ TEXT ·applyF64x2x1(SB), NOSPLIT, $0-160
 	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
 	ADDQ c_Offset+144(FP), R8
-	MOVQ c_Count+112(FP), R9
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Lead+128(FP), R9
+	ADDQ $0x00002000, R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R9)(R11*1)
 	VXORPS       X0, X0, X0
-	VMOVUPS      (R8)(R10*1), X1
-	MOVQ         c_Shift+88(FP), R10
-	TESTQ        R10, R10
+	VMOVUPS      (R8)(R11*1), X1
+	MOVQ         c_Shift+88(FP), R11
+	TESTQ        R11, R11
 	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), X2
+	VBROADCASTSS (R11)(AX*4), X2
 	VCVTPS2PD    X2, X2
 	VFMADD231PD  X1, X2, X0
 
 shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
+	MOVL (DX)(AX*4), R11
+	MOVL 4(DX)(AX*4), R12
+	SUBQ R11, R12
+	CMPQ R12, $0x04
 	JLT  edgesDone4
 
 edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X2
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), X2
 	VCVTPS2PD    X2, X2
-	VSUBPD       (R8)(R12*1), X1, X3
+	VSUBPD       (R8)(R13*1), X1, X3
 	VFMADD231PD  X3, X2, X0
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), X2
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), X2
 	VCVTPS2PD    X2, X2
-	VSUBPD       (R8)(R12*1), X1, X3
+	VSUBPD       (R8)(R13*1), X1, X3
 	VFMADD231PD  X3, X2, X0
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), X2
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), X2
 	VCVTPS2PD    X2, X2
-	VSUBPD       (R8)(R12*1), X1, X3
+	VSUBPD       (R8)(R13*1), X1, X3
 	VFMADD231PD  X3, X2, X0
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), X2
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), X2
 	VCVTPS2PD    X2, X2
-	VSUBPD       (R8)(R12*1), X1, X3
+	VSUBPD       (R8)(R13*1), X1, X3
 	VFMADD231PD  X3, X2, X0
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
 	JGE          edges4
 
 edgesDone4:
-	CMPQ R11, $0x01
+	CMPQ R12, $0x01
 	JLT  edgesDone1
 
 edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X2
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), X2
 	VCVTPS2PD    X2, X2
-	VSUBPD       (R8)(R12*1), X1, X3
+	VSUBPD       (R8)(R13*1), X1, X3
 	VFMADD231PD  X3, X2, X0
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
 	JGE          edges1
 
 edgesDone1:
 	VMOVUPS X0, (DI)
 	ADDQ    CX, DI
 	INCQ    AX
-	DECQ    R9
+	DECQ    R10
 	JNZ     row
 	VZEROUPPER
 	RET
 
 // func applyF64x4x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·applyF64x4x1(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -486,84 +512,89 @@ TEXT ·applyF64x4x1(SB), NOSPLIT, $0-160
 	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
 	ADDQ c_Offset+144(FP), R8
-	MOVQ c_Count+112(FP), R9
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Lead+128(FP), R9
+	ADDQ $0x00002000, R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R9)(R11*1)
 	VXORPS       Y0, Y0, Y0
-	VMOVUPS      (R8)(R10*1), Y1
-	MOVQ         c_Shift+88(FP), R10
-	TESTQ        R10, R10
+	VMOVUPS      (R8)(R11*1), Y1
+	MOVQ         c_Shift+88(FP), R11
+	TESTQ        R11, R11
 	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), X2
+	VBROADCASTSS (R11)(AX*4), X2
 	VCVTPS2PD    X2, Y2
 	VFMADD231PD  Y1, Y2, Y0
 
 shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
+	MOVL (DX)(AX*4), R11
+	MOVL 4(DX)(AX*4), R12
+	SUBQ R11, R12
+	CMPQ R12, $0x04
 	JLT  edgesDone4
 
 edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X2
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), X2
 	VCVTPS2PD    X2, Y2
-	VSUBPD       (R8)(R12*1), Y1, Y3
+	VSUBPD       (R8)(R13*1), Y1, Y3
 	VFMADD231PD  Y3, Y2, Y0
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), X2
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), X2
 	VCVTPS2PD    X2, Y2
-	VSUBPD       (R8)(R12*1), Y1, Y3
+	VSUBPD       (R8)(R13*1), Y1, Y3
 	VFMADD231PD  Y3, Y2, Y0
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), X2
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), X2
 	VCVTPS2PD    X2, Y2
-	VSUBPD       (R8)(R12*1), Y1, Y3
+	VSUBPD       (R8)(R13*1), Y1, Y3
 	VFMADD231PD  Y3, Y2, Y0
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), X2
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), X2
 	VCVTPS2PD    X2, Y2
-	VSUBPD       (R8)(R12*1), Y1, Y3
+	VSUBPD       (R8)(R13*1), Y1, Y3
 	VFMADD231PD  Y3, Y2, Y0
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
 	JGE          edges4
 
 edgesDone4:
-	CMPQ R11, $0x01
+	CMPQ R12, $0x01
 	JLT  edgesDone1
 
 edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X2
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), X2
 	VCVTPS2PD    X2, Y2
-	VSUBPD       (R8)(R12*1), Y1, Y3
+	VSUBPD       (R8)(R13*1), Y1, Y3
 	VFMADD231PD  Y3, Y2, Y0
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
 	JGE          edges1
 
 edgesDone1:
 	VMOVUPS Y0, (DI)
 	ADDQ    CX, DI
 	INCQ    AX
-	DECQ    R9
+	DECQ    R10
 	JNZ     row
 	VZEROUPPER
 	RET
 
 // func applyF64x4x2(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·applyF64x4x2(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -574,84 +605,89 @@ TEXT ·applyF64x4x2(SB), NOSPLIT, $0-160
 	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
 	ADDQ c_Offset+144(FP), R8
-	MOVQ c_Count+112(FP), R9
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Lead+128(FP), R9
+	ADDQ $0x00002000, R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R9)(R11*1)
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
-	VMOVUPS      (R8)(R10*1), Y2
-	VMOVUPS      32(R8)(R10*1), Y3
-	MOVQ         c_Shift+88(FP), R10
-	TESTQ        R10, R10
+	VMOVUPS      (R8)(R11*1), Y2
+	VMOVUPS      32(R8)(R11*1), Y3
+	MOVQ         c_Shift+88(FP), R11
+	TESTQ        R11, R11
 	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), X4
+	VBROADCASTSS (R11)(AX*4), X4
 	VCVTPS2PD    X4, Y4
 	VFMADD231PD  Y2, Y4, Y0
 	VFMADD231PD  Y3, Y4, Y1
 
 shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
+	MOVL (DX)(AX*4), R11
+	MOVL 4(DX)(AX*4), R12
+	SUBQ R11, R12
+	CMPQ R12, $0x04
 	JLT  edgesDone4
 
 edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X4
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), X4
 	VCVTPS2PD    X4, Y4
-	VSUBPD       (R8)(R12*1), Y2, Y5
-	VSUBPD       32(R8)(R12*1), Y3, Y6
+	VSUBPD       (R8)(R13*1), Y2, Y5
+	VSUBPD       32(R8)(R13*1), Y3, Y6
 	VFMADD231PD  Y5, Y4, Y0
 	VFMADD231PD  Y6, Y4, Y1
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), X4
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), X4
 	VCVTPS2PD    X4, Y4
-	VSUBPD       (R8)(R12*1), Y2, Y5
-	VSUBPD       32(R8)(R12*1), Y3, Y6
+	VSUBPD       (R8)(R13*1), Y2, Y5
+	VSUBPD       32(R8)(R13*1), Y3, Y6
 	VFMADD231PD  Y5, Y4, Y0
 	VFMADD231PD  Y6, Y4, Y1
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), X4
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), X4
 	VCVTPS2PD    X4, Y4
-	VSUBPD       (R8)(R12*1), Y2, Y5
-	VSUBPD       32(R8)(R12*1), Y3, Y6
+	VSUBPD       (R8)(R13*1), Y2, Y5
+	VSUBPD       32(R8)(R13*1), Y3, Y6
 	VFMADD231PD  Y5, Y4, Y0
 	VFMADD231PD  Y6, Y4, Y1
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), X4
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), X4
 	VCVTPS2PD    X4, Y4
-	VSUBPD       (R8)(R12*1), Y2, Y5
-	VSUBPD       32(R8)(R12*1), Y3, Y6
+	VSUBPD       (R8)(R13*1), Y2, Y5
+	VSUBPD       32(R8)(R13*1), Y3, Y6
 	VFMADD231PD  Y5, Y4, Y0
 	VFMADD231PD  Y6, Y4, Y1
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
 	JGE          edges4
 
 edgesDone4:
-	CMPQ R11, $0x01
+	CMPQ R12, $0x01
 	JLT  edgesDone1
 
 edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X4
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), X4
 	VCVTPS2PD    X4, Y4
-	VSUBPD       (R8)(R12*1), Y2, Y5
-	VSUBPD       32(R8)(R12*1), Y3, Y6
+	VSUBPD       (R8)(R13*1), Y2, Y5
+	VSUBPD       32(R8)(R13*1), Y3, Y6
 	VFMADD231PD  Y5, Y4, Y0
 	VFMADD231PD  Y6, Y4, Y1
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
 	JGE          edges1
 
 edgesDone1:
@@ -659,13 +695,13 @@ edgesDone1:
 	VMOVUPS Y1, 32(DI)
 	ADDQ    CX, DI
 	INCQ    AX
-	DECQ    R9
+	DECQ    R10
 	JNZ     row
 	VZEROUPPER
 	RET
 
 // func applyF64x4x4(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·applyF64x4x4(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -676,23 +712,29 @@ TEXT ·applyF64x4x4(SB), NOSPLIT, $0-160
 	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
 	ADDQ c_Offset+144(FP), R8
-	MOVQ c_Count+112(FP), R9
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Lead+128(FP), R9
+	ADDQ $0x00002000, R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R9)(R11*1)
+	PREFETCHT1   64(R9)(R11*1)
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	VMOVUPS      (R8)(R10*1), Y4
-	VMOVUPS      32(R8)(R10*1), Y5
-	VMOVUPS      64(R8)(R10*1), Y6
-	VMOVUPS      96(R8)(R10*1), Y7
-	MOVQ         c_Shift+88(FP), R10
-	TESTQ        R10, R10
+	VMOVUPS      (R8)(R11*1), Y4
+	VMOVUPS      32(R8)(R11*1), Y5
+	VMOVUPS      64(R8)(R11*1), Y6
+	VMOVUPS      96(R8)(R11*1), Y7
+	MOVQ         c_Shift+88(FP), R11
+	TESTQ        R11, R11
 	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), X8
+	VBROADCASTSS (R11)(AX*4), X8
 	VCVTPS2PD    X8, Y8
 	VFMADD231PD  Y4, Y8, Y0
 	VFMADD231PD  Y5, Y8, Y1
@@ -700,86 +742,86 @@ row:
 	VFMADD231PD  Y7, Y8, Y3
 
 shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
+	MOVL (DX)(AX*4), R11
+	MOVL 4(DX)(AX*4), R12
+	SUBQ R11, R12
+	CMPQ R12, $0x04
 	JLT  edgesDone4
 
 edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X8
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), X8
 	VCVTPS2PD    X8, Y8
-	VSUBPD       (R8)(R12*1), Y4, Y9
-	VSUBPD       32(R8)(R12*1), Y5, Y10
-	VSUBPD       64(R8)(R12*1), Y6, Y11
-	VSUBPD       96(R8)(R12*1), Y7, Y12
+	VSUBPD       (R8)(R13*1), Y4, Y9
+	VSUBPD       32(R8)(R13*1), Y5, Y10
+	VSUBPD       64(R8)(R13*1), Y6, Y11
+	VSUBPD       96(R8)(R13*1), Y7, Y12
 	VFMADD231PD  Y9, Y8, Y0
 	VFMADD231PD  Y10, Y8, Y1
 	VFMADD231PD  Y11, Y8, Y2
 	VFMADD231PD  Y12, Y8, Y3
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), X8
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), X8
 	VCVTPS2PD    X8, Y8
-	VSUBPD       (R8)(R12*1), Y4, Y9
-	VSUBPD       32(R8)(R12*1), Y5, Y10
-	VSUBPD       64(R8)(R12*1), Y6, Y11
-	VSUBPD       96(R8)(R12*1), Y7, Y12
+	VSUBPD       (R8)(R13*1), Y4, Y9
+	VSUBPD       32(R8)(R13*1), Y5, Y10
+	VSUBPD       64(R8)(R13*1), Y6, Y11
+	VSUBPD       96(R8)(R13*1), Y7, Y12
 	VFMADD231PD  Y9, Y8, Y0
 	VFMADD231PD  Y10, Y8, Y1
 	VFMADD231PD  Y11, Y8, Y2
 	VFMADD231PD  Y12, Y8, Y3
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), X8
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), X8
 	VCVTPS2PD    X8, Y8
-	VSUBPD       (R8)(R12*1), Y4, Y9
-	VSUBPD       32(R8)(R12*1), Y5, Y10
-	VSUBPD       64(R8)(R12*1), Y6, Y11
-	VSUBPD       96(R8)(R12*1), Y7, Y12
+	VSUBPD       (R8)(R13*1), Y4, Y9
+	VSUBPD       32(R8)(R13*1), Y5, Y10
+	VSUBPD       64(R8)(R13*1), Y6, Y11
+	VSUBPD       96(R8)(R13*1), Y7, Y12
 	VFMADD231PD  Y9, Y8, Y0
 	VFMADD231PD  Y10, Y8, Y1
 	VFMADD231PD  Y11, Y8, Y2
 	VFMADD231PD  Y12, Y8, Y3
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), X8
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), X8
 	VCVTPS2PD    X8, Y8
-	VSUBPD       (R8)(R12*1), Y4, Y9
-	VSUBPD       32(R8)(R12*1), Y5, Y10
-	VSUBPD       64(R8)(R12*1), Y6, Y11
-	VSUBPD       96(R8)(R12*1), Y7, Y12
+	VSUBPD       (R8)(R13*1), Y4, Y9
+	VSUBPD       32(R8)(R13*1), Y5, Y10
+	VSUBPD       64(R8)(R13*1), Y6, Y11
+	VSUBPD       96(R8)(R13*1), Y7, Y12
 	VFMADD231PD  Y9, Y8, Y0
 	VFMADD231PD  Y10, Y8, Y1
 	VFMADD231PD  Y11, Y8, Y2
 	VFMADD231PD  Y12, Y8, Y3
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
 	JGE          edges4
 
 edgesDone4:
-	CMPQ R11, $0x01
+	CMPQ R12, $0x01
 	JLT  edgesDone1
 
 edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), X8
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), X8
 	VCVTPS2PD    X8, Y8
-	VSUBPD       (R8)(R12*1), Y4, Y9
-	VSUBPD       32(R8)(R12*1), Y5, Y10
-	VSUBPD       64(R8)(R12*1), Y6, Y11
-	VSUBPD       96(R8)(R12*1), Y7, Y12
+	VSUBPD       (R8)(R13*1), Y4, Y9
+	VSUBPD       32(R8)(R13*1), Y5, Y10
+	VSUBPD       64(R8)(R13*1), Y6, Y11
+	VSUBPD       96(R8)(R13*1), Y7, Y12
 	VFMADD231PD  Y9, Y8, Y0
 	VFMADD231PD  Y10, Y8, Y1
 	VFMADD231PD  Y11, Y8, Y2
 	VFMADD231PD  Y12, Y8, Y3
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
 	JGE          edges1
 
 edgesDone1:
@@ -789,7 +831,7 @@ edgesDone1:
 	VMOVUPS Y3, 96(DI)
 	ADDQ    CX, DI
 	INCQ    AX
-	DECQ    R9
+	DECQ    R10
 	JNZ     row
 	VZEROUPPER
 	RET
@@ -3587,7 +3629,7 @@ row:
 	RET
 
 // func gramF32x4x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·gramF32x4x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -3608,6 +3650,7 @@ columns:
 
 row:
 	VMOVUPS      (DI), X4
+	PREFETCHT1   8192(SI)
 	VBROADCASTSS (SI), X5
 	VFMADD231PS  X4, X5, X0
 	VBROADCASTSS 4(SI), X5
@@ -3639,7 +3682,7 @@ row:
 	RET
 
 // func gramF32x8x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·gramF32x8x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -3664,6 +3707,7 @@ columns:
 
 row:
 	VMOVUPS      (DI), Y8
+	PREFETCHT1   8192(SI)
 	VBROADCASTSS (SI), Y9
 	VFMADD231PS  Y8, Y9, Y0
 	VBROADCASTSS 4(SI), Y9
@@ -3715,7 +3759,7 @@ row:
 	RET
 
 // func gramF32x8x2(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·gramF32x8x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -3741,6 +3785,7 @@ columns:
 row:
 	VMOVUPS      (DI), Y8
 	VMOVUPS      32(DI), Y9
+	PREFETCHT1   8192(SI)
 	VBROADCASTSS (SI), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y1
@@ -3784,7 +3829,7 @@ row:
 	RET
 
 // func gramF32x8x4(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·gramF32x8x4(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -3812,6 +3857,7 @@ row:
 	VMOVUPS      32(DI), Y9
 	VMOVUPS      64(DI), Y10
 	VMOVUPS      96(DI), Y11
+	PREFETCHT1   8192(SI)
 	VBROADCASTSS (SI), Y12
 	VFMADD231PS  Y8, Y12, Y0
 	VFMADD231PS  Y9, Y12, Y1
@@ -3851,7 +3897,7 @@ row:
 	RET
 
 // func gramF64x2x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·gramF64x2x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -3870,6 +3916,7 @@ columns:
 
 row:
 	VMOVUPS     (DI), X2
+	PREFETCHT1  8192(SI)
 	VMOVDDUP    (SI), X3
 	VFMADD231PD X2, X3, X0
 	VMOVDDUP    8(SI), X3
@@ -3891,7 +3938,7 @@ row:
 	RET
 
 // func gramF64x4x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·gramF64x4x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -3912,6 +3959,7 @@ columns:
 
 row:
 	VMOVUPS      (DI), Y4
+	PREFETCHT1   8192(SI)
 	VBROADCASTSD (SI), Y5
 	VFMADD231PD  Y4, Y5, Y0
 	VBROADCASTSD 8(SI), Y5
@@ -3943,7 +3991,7 @@ row:
 	RET
 
 // func gramF64x4x2(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·gramF64x4x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -3969,6 +4017,7 @@ columns:
 row:
 	VMOVUPS      (DI), Y8
 	VMOVUPS      32(DI), Y9
+	PREFETCHT1   8192(SI)
 	VBROADCASTSD (SI), Y10
 	VFMADD231PD  Y8, Y10, Y0
 	VFMADD231PD  Y9, Y10, Y1
@@ -4012,7 +4061,7 @@ row:
 	RET
 
 // func gramF64x4x4(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·gramF64x4x4(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -4040,6 +4089,7 @@ row:
 	VMOVUPS      32(DI), Y9
 	VMOVUPS      64(DI), Y10
 	VMOVUPS      96(DI), Y11
+	PREFETCHT1   8192(SI)
 	VBROADCASTSD (SI), Y12
 	VFMADD231PD  Y8, Y12, Y0
 	VFMADD231PD  Y9, Y12, Y1
@@ -4079,7 +4129,7 @@ row:
 	RET
 
 // func multiplyF32x4x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·multiplyF32x4x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -4087,6 +4137,7 @@ TEXT ·multiplyF32x4x1(SB), NOSPLIT, $0-160
 	MOVQ c_Stride+136(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
+	MOVQ c_X+8(FP), DI
 
 rows8:
 	CMPQ   BX, $0x08
@@ -4099,13 +4150,15 @@ rows8:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+144(FP), DI
-	LEAQ   (CX)(DX*1), R8
+	MOVQ   c_A+24(FP), R8
+	ADDQ   c_Offset+144(FP), R8
+	LEAQ   (CX)(DX*1), R9
 
 column8:
-	LEAQ         (CX)(DX*4), R9
-	VMOVUPS      (DI), X8
+	LEAQ         (CX)(DX*4), R10
+	PREFETCHT1   8192(DI)
+	ADDQ         $0x20, DI
+	VMOVUPS      (R8), X8
 	VBROADCASTSS (CX), X9
 	VFMADD231PS  X8, X9, X0
 	VBROADCASTSS (CX)(DX*1), X9
@@ -4114,17 +4167,17 @@ column8:
 	VFMADD231PS  X8, X9, X2
 	VBROADCASTSS (CX)(SI*1), X9
 	VFMADD231PS  X8, X9, X3
-	VBROADCASTSS (R9), X9
+	VBROADCASTSS (R10), X9
 	VFMADD231PS  X8, X9, X4
-	VBROADCASTSS (R9)(DX*1), X9
+	VBROADCASTSS (R10)(DX*1), X9
 	VFMADD231PS  X8, X9, X5
-	VBROADCASTSS (R9)(DX*2), X9
+	VBROADCASTSS (R10)(DX*2), X9
 	VFMADD231PS  X8, X9, X6
-	VBROADCASTSS (R9)(SI*1), X9
+	VBROADCASTSS (R10)(SI*1), X9
 	VFMADD231PS  X8, X9, X7
-	ADDQ         DX, DI
+	ADDQ         DX, R8
 	ADDQ         $0x04, CX
-	CMPQ         CX, R8
+	CMPQ         CX, R9
 	JLT          column8
 	VADDPS       (AX), X0, X0
 	VMOVUPS      X0, (AX)
@@ -4167,16 +4220,18 @@ rows1:
 	VXORPS X0, X0, X0
 	MOVQ   c_A+24(FP), SI
 	ADDQ   c_Offset+144(FP), SI
-	LEAQ   (CX)(DX*1), DI
+	LEAQ   (CX)(DX*1), R8
 
 column1:
-	LEAQ         (CX)(DX*4), R8
+	LEAQ         (CX)(DX*4), R9
+	PREFETCHT1   8192(DI)
+	ADDQ         $0x04, DI
 	VMOVUPS      (SI), X1
 	VBROADCASTSS (CX), X2
 	VFMADD231PS  X1, X2, X0
 	ADDQ         DX, SI
 	ADDQ         $0x04, CX
-	CMPQ         CX, DI
+	CMPQ         CX, R8
 	JLT          column1
 	VADDPS       (AX), X0, X0
 	VMOVUPS      X0, (AX)
@@ -4189,7 +4244,7 @@ done1:
 	RET
 
 // func multiplyF32x8x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·multiplyF32x8x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -4197,6 +4252,7 @@ TEXT ·multiplyF32x8x1(SB), NOSPLIT, $0-160
 	MOVQ c_Stride+136(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
+	MOVQ c_X+8(FP), DI
 
 rows8:
 	CMPQ   BX, $0x08
@@ -4209,13 +4265,15 @@ rows8:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+144(FP), DI
-	LEAQ   (CX)(DX*1), R8
+	MOVQ   c_A+24(FP), R8
+	ADDQ   c_Offset+144(FP), R8
+	LEAQ   (CX)(DX*1), R9
 
 column8:
-	LEAQ         (CX)(DX*4), R9
-	VMOVUPS      (DI), Y8
+	LEAQ         (CX)(DX*4), R10
+	PREFETCHT1   8192(DI)
+	ADDQ         $0x20, DI
+	VMOVUPS      (R8), Y8
 	VBROADCASTSS (CX), Y9
 	VFMADD231PS  Y8, Y9, Y0
 	VBROADCASTSS (CX)(DX*1), Y9
@@ -4224,17 +4282,17 @@ column8:
 	VFMADD231PS  Y8, Y9, Y2
 	VBROADCASTSS (CX)(SI*1), Y9
 	VFMADD231PS  Y8, Y9, Y3
-	VBROADCASTSS (R9), Y9
+	VBROADCASTSS (R10), Y9
 	VFMADD231PS  Y8, Y9, Y4
-	VBROADCASTSS (R9)(DX*1), Y9
+	VBROADCASTSS (R10)(DX*1), Y9
 	VFMADD231PS  Y8, Y9, Y5
-	VBROADCASTSS (R9)(DX*2), Y9
+	VBROADCASTSS (R10)(DX*2), Y9
 	VFMADD231PS  Y8, Y9, Y6
-	VBROADCASTSS (R9)(SI*1), Y9
+	VBROADCASTSS (R10)(SI*1), Y9
 	VFMADD231PS  Y8, Y9, Y7
-	ADDQ         DX, DI
+	ADDQ         DX, R8
 	ADDQ         $0x04, CX
-	CMPQ         CX, R8
+	CMPQ         CX, R9
 	JLT          column8
 	VADDPS       (AX), Y0, Y0
 	VMOVUPS      Y0, (AX)
@@ -4277,16 +4335,18 @@ rows1:
 	VXORPS Y0, Y0, Y0
 	MOVQ   c_A+24(FP), SI
 	ADDQ   c_Offset+144(FP), SI
-	LEAQ   (CX)(DX*1), DI
+	LEAQ   (CX)(DX*1), R8
 
 column1:
-	LEAQ         (CX)(DX*4), R8
+	LEAQ         (CX)(DX*4), R9
+	PREFETCHT1   8192(DI)
+	ADDQ         $0x04, DI
 	VMOVUPS      (SI), Y1
 	VBROADCASTSS (CX), Y2
 	VFMADD231PS  Y1, Y2, Y0
 	ADDQ         DX, SI
 	ADDQ         $0x04, CX
-	CMPQ         CX, DI
+	CMPQ         CX, R8
 	JLT          column1
 	VADDPS       (AX), Y0, Y0
 	VMOVUPS      Y0, (AX)
@@ -4299,7 +4359,7 @@ done1:
 	RET
 
 // func multiplyF32x8x2(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·multiplyF32x8x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -4307,6 +4367,7 @@ TEXT ·multiplyF32x8x2(SB), NOSPLIT, $0-160
 	MOVQ c_Stride+136(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
+	MOVQ c_X+8(FP), DI
 
 rows4:
 	CMPQ   BX, $0x04
@@ -4319,14 +4380,16 @@ rows4:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+144(FP), DI
-	LEAQ   (CX)(DX*1), R8
+	MOVQ   c_A+24(FP), R8
+	ADDQ   c_Offset+144(FP), R8
+	LEAQ   (CX)(DX*1), R9
 
 column4:
-	LEAQ         (CX)(DX*4), R9
-	VMOVUPS      (DI), Y8
-	VMOVUPS      32(DI), Y9
+	LEAQ         (CX)(DX*4), R10
+	PREFETCHT1   8192(DI)
+	ADDQ         $0x10, DI
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
 	VBROADCASTSS (CX), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y1
@@ -4339,9 +4402,9 @@ column4:
 	VBROADCASTSS (CX)(SI*1), Y10
 	VFMADD231PS  Y8, Y10, Y6
 	VFMADD231PS  Y9, Y10, Y7
-	ADDQ         DX, DI
+	ADDQ         DX, R8
 	ADDQ         $0x04, CX
-	CMPQ         CX, R8
+	CMPQ         CX, R9
 	JLT          column4
 	VADDPS       (AX), Y0, Y0
 	VADDPS       32(AX), Y1, Y1
@@ -4377,10 +4440,12 @@ rows1:
 	VXORPS Y1, Y1, Y1
 	MOVQ   c_A+24(FP), SI
 	ADDQ   c_Offset+144(FP), SI
-	LEAQ   (CX)(DX*1), DI
+	LEAQ   (CX)(DX*1), R8
 
 column1:
-	LEAQ         (CX)(DX*4), R8
+	LEAQ         (CX)(DX*4), R9
+	PREFETCHT1   8192(DI)
+	ADDQ         $0x04, DI
 	VMOVUPS      (SI), Y2
 	VMOVUPS      32(SI), Y3
 	VBROADCASTSS (CX), Y4
@@ -4388,7 +4453,7 @@ column1:
 	VFMADD231PS  Y3, Y4, Y1
 	ADDQ         DX, SI
 	ADDQ         $0x04, CX
-	CMPQ         CX, DI
+	CMPQ         CX, R8
 	JLT          column1
 	VADDPS       (AX), Y0, Y0
 	VADDPS       32(AX), Y1, Y1
@@ -4403,7 +4468,7 @@ done1:
 	RET
 
 // func multiplyF32x8x4(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·multiplyF32x8x4(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -4411,6 +4476,7 @@ TEXT ·multiplyF32x8x4(SB), NOSPLIT, $0-160
 	MOVQ c_Stride+136(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
+	MOVQ c_X+8(FP), SI
 
 rows2:
 	CMPQ   BX, $0x02
@@ -4423,16 +4489,18 @@ rows2:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+144(FP), SI
-	LEAQ   (CX)(DX*1), DI
+	MOVQ   c_A+24(FP), DI
+	ADDQ   c_Offset+144(FP), DI
+	LEAQ   (CX)(DX*1), R8
 
 column2:
-	LEAQ         (CX)(DX*4), R8
-	VMOVUPS      (SI), Y8
-	VMOVUPS      32(SI), Y9
-	VMOVUPS      64(SI), Y10
-	VMOVUPS      96(SI), Y11
+	LEAQ         (CX)(DX*4), R9
+	PREFETCHT1   8192(SI)
+	ADDQ         $0x08, SI
+	VMOVUPS      (DI), Y8
+	VMOVUPS      32(DI), Y9
+	VMOVUPS      64(DI), Y10
+	VMOVUPS      96(DI), Y11
 	VBROADCASTSS (CX), Y12
 	VFMADD231PS  Y8, Y12, Y0
 	VFMADD231PS  Y9, Y12, Y1
@@ -4443,9 +4511,9 @@ column2:
 	VFMADD231PS  Y9, Y12, Y5
 	VFMADD231PS  Y10, Y12, Y6
 	VFMADD231PS  Y11, Y12, Y7
-	ADDQ         DX, SI
+	ADDQ         DX, DI
 	ADDQ         $0x04, CX
-	CMPQ         CX, DI
+	CMPQ         CX, R8
 	JLT          column2
 	VADDPS       (AX), Y0, Y0
 	VADDPS       32(AX), Y1, Y1
@@ -4477,24 +4545,26 @@ rows1:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+144(FP), SI
-	LEAQ   (CX)(DX*1), DI
+	MOVQ   c_A+24(FP), DI
+	ADDQ   c_Offset+144(FP), DI
+	LEAQ   (CX)(DX*1), R8
 
 column1:
-	LEAQ         (CX)(DX*4), R8
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
-	VMOVUPS      64(SI), Y6
-	VMOVUPS      96(SI), Y7
+	LEAQ         (CX)(DX*4), R9
+	PREFETCHT1   8192(SI)
+	ADDQ         $0x04, SI
+	VMOVUPS      (DI), Y4
+	VMOVUPS      32(DI), Y5
+	VMOVUPS      64(DI), Y6
+	VMOVUPS      96(DI), Y7
 	VBROADCASTSS (CX), Y8
 	VFMADD231PS  Y4, Y8, Y0
 	VFMADD231PS  Y5, Y8, Y1
 	VFMADD231PS  Y6, Y8, Y2
 	VFMADD231PS  Y7, Y8, Y3
-	ADDQ         DX, SI
+	ADDQ         DX, DI
 	ADDQ         $0x04, CX
-	CMPQ         CX, DI
+	CMPQ         CX, R8
 	JLT          column1
 	VADDPS       (AX), Y0, Y0
 	VADDPS       32(AX), Y1, Y1
@@ -4513,7 +4583,7 @@ done1:
 	RET
 
 // func multiplyF64x2x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·multiplyF64x2x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -4521,6 +4591,7 @@ TEXT ·multiplyF64x2x1(SB), NOSPLIT, $0-160
 	MOVQ c_Stride+136(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
+	MOVQ c_X+8(FP), DI
 
 rows8:
 	CMPQ   BX, $0x08
@@ -4533,13 +4604,15 @@ rows8:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+144(FP), DI
-	LEAQ   (CX)(DX*1), R8
+	MOVQ   c_A+24(FP), R8
+	ADDQ   c_Offset+144(FP), R8
+	LEAQ   (CX)(DX*1), R9
 
 column8:
-	LEAQ        (CX)(DX*4), R9
-	VMOVUPS     (DI), X8
+	LEAQ        (CX)(DX*4), R10
+	PREFETCHT1  8192(DI)
+	ADDQ        $0x40, DI
+	VMOVUPS     (R8), X8
 	VMOVDDUP    (CX), X9
 	VFMADD231PD X8, X9, X0
 	VMOVDDUP    (CX)(DX*1), X9
@@ -4548,17 +4621,17 @@ column8:
 	VFMADD231PD X8, X9, X2
 	VMOVDDUP    (CX)(SI*1), X9
 	VFMADD231PD X8, X9, X3
-	VMOVDDUP    (R9), X9
+	VMOVDDUP    (R10), X9
 	VFMADD231PD X8, X9, X4
-	VMOVDDUP    (R9)(DX*1), X9
+	VMOVDDUP    (R10)(DX*1), X9
 	VFMADD231PD X8, X9, X5
-	VMOVDDUP    (R9)(DX*2), X9
+	VMOVDDUP    (R10)(DX*2), X9
 	VFMADD231PD X8, X9, X6
-	VMOVDDUP    (R9)(SI*1), X9
+	VMOVDDUP    (R10)(SI*1), X9
 	VFMADD231PD X8, X9, X7
-	ADDQ        DX, DI
+	ADDQ        DX, R8
 	ADDQ        $0x08, CX
-	CMPQ        CX, R8
+	CMPQ        CX, R9
 	JLT         column8
 	VADDPD      (AX), X0, X0
 	VMOVUPS     X0, (AX)
@@ -4601,16 +4674,18 @@ rows1:
 	VXORPS X0, X0, X0
 	MOVQ   c_A+24(FP), SI
 	ADDQ   c_Offset+144(FP), SI
-	LEAQ   (CX)(DX*1), DI
+	LEAQ   (CX)(DX*1), R8
 
 column1:
-	LEAQ        (CX)(DX*4), R8
+	LEAQ        (CX)(DX*4), R9
+	PREFETCHT1  8192(DI)
+	ADDQ        $0x08, DI
 	VMOVUPS     (SI), X1
 	VMOVDDUP    (CX), X2
 	VFMADD231PD X1, X2, X0
 	ADDQ        DX, SI
 	ADDQ        $0x08, CX
-	CMPQ        CX, DI
+	CMPQ        CX, R8
 	JLT         column1
 	VADDPD      (AX), X0, X0
 	VMOVUPS     X0, (AX)
@@ -4623,7 +4698,7 @@ done1:
 	RET
 
 // func multiplyF64x4x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·multiplyF64x4x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -4631,6 +4706,7 @@ TEXT ·multiplyF64x4x1(SB), NOSPLIT, $0-160
 	MOVQ c_Stride+136(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
+	MOVQ c_X+8(FP), DI
 
 rows8:
 	CMPQ   BX, $0x08
@@ -4643,13 +4719,15 @@ rows8:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+144(FP), DI
-	LEAQ   (CX)(DX*1), R8
+	MOVQ   c_A+24(FP), R8
+	ADDQ   c_Offset+144(FP), R8
+	LEAQ   (CX)(DX*1), R9
 
 column8:
-	LEAQ         (CX)(DX*4), R9
-	VMOVUPS      (DI), Y8
+	LEAQ         (CX)(DX*4), R10
+	PREFETCHT1   8192(DI)
+	ADDQ         $0x40, DI
+	VMOVUPS      (R8), Y8
 	VBROADCASTSD (CX), Y9
 	VFMADD231PD  Y8, Y9, Y0
 	VBROADCASTSD (CX)(DX*1), Y9
@@ -4658,17 +4736,17 @@ column8:
 	VFMADD231PD  Y8, Y9, Y2
 	VBROADCASTSD (CX)(SI*1), Y9
 	VFMADD231PD  Y8, Y9, Y3
-	VBROADCASTSD (R9), Y9
+	VBROADCASTSD (R10), Y9
 	VFMADD231PD  Y8, Y9, Y4
-	VBROADCASTSD (R9)(DX*1), Y9
+	VBROADCASTSD (R10)(DX*1), Y9
 	VFMADD231PD  Y8, Y9, Y5
-	VBROADCASTSD (R9)(DX*2), Y9
+	VBROADCASTSD (R10)(DX*2), Y9
 	VFMADD231PD  Y8, Y9, Y6
-	VBROADCASTSD (R9)(SI*1), Y9
+	VBROADCASTSD (R10)(SI*1), Y9
 	VFMADD231PD  Y8, Y9, Y7
-	ADDQ         DX, DI
+	ADDQ         DX, R8
 	ADDQ         $0x08, CX
-	CMPQ         CX, R8
+	CMPQ         CX, R9
 	JLT          column8
 	VADDPD       (AX), Y0, Y0
 	VMOVUPS      Y0, (AX)
@@ -4711,16 +4789,18 @@ rows1:
 	VXORPS Y0, Y0, Y0
 	MOVQ   c_A+24(FP), SI
 	ADDQ   c_Offset+144(FP), SI
-	LEAQ   (CX)(DX*1), DI
+	LEAQ   (CX)(DX*1), R8
 
 column1:
-	LEAQ         (CX)(DX*4), R8
+	LEAQ         (CX)(DX*4), R9
+	PREFETCHT1   8192(DI)
+	ADDQ         $0x08, DI
 	VMOVUPS      (SI), Y1
 	VBROADCASTSD (CX), Y2
 	VFMADD231PD  Y1, Y2, Y0
 	ADDQ         DX, SI
 	ADDQ         $0x08, CX
-	CMPQ         CX, DI
+	CMPQ         CX, R8
 	JLT          column1
 	VADDPD       (AX), Y0, Y0
 	VMOVUPS      Y0, (AX)
@@ -4733,7 +4813,7 @@ done1:
 	RET
 
 // func multiplyF64x4x2(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·multiplyF64x4x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -4741,6 +4821,7 @@ TEXT ·multiplyF64x4x2(SB), NOSPLIT, $0-160
 	MOVQ c_Stride+136(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
+	MOVQ c_X+8(FP), DI
 
 rows4:
 	CMPQ   BX, $0x04
@@ -4753,14 +4834,16 @@ rows4:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+144(FP), DI
-	LEAQ   (CX)(DX*1), R8
+	MOVQ   c_A+24(FP), R8
+	ADDQ   c_Offset+144(FP), R8
+	LEAQ   (CX)(DX*1), R9
 
 column4:
-	LEAQ         (CX)(DX*4), R9
-	VMOVUPS      (DI), Y8
-	VMOVUPS      32(DI), Y9
+	LEAQ         (CX)(DX*4), R10
+	PREFETCHT1   8192(DI)
+	ADDQ         $0x20, DI
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
 	VBROADCASTSD (CX), Y10
 	VFMADD231PD  Y8, Y10, Y0
 	VFMADD231PD  Y9, Y10, Y1
@@ -4773,9 +4856,9 @@ column4:
 	VBROADCASTSD (CX)(SI*1), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
-	ADDQ         DX, DI
+	ADDQ         DX, R8
 	ADDQ         $0x08, CX
-	CMPQ         CX, R8
+	CMPQ         CX, R9
 	JLT          column4
 	VADDPD       (AX), Y0, Y0
 	VADDPD       32(AX), Y1, Y1
@@ -4811,10 +4894,12 @@ rows1:
 	VXORPS Y1, Y1, Y1
 	MOVQ   c_A+24(FP), SI
 	ADDQ   c_Offset+144(FP), SI
-	LEAQ   (CX)(DX*1), DI
+	LEAQ   (CX)(DX*1), R8
 
 column1:
-	LEAQ         (CX)(DX*4), R8
+	LEAQ         (CX)(DX*4), R9
+	PREFETCHT1   8192(DI)
+	ADDQ         $0x08, DI
 	VMOVUPS      (SI), Y2
 	VMOVUPS      32(SI), Y3
 	VBROADCASTSD (CX), Y4
@@ -4822,7 +4907,7 @@ column1:
 	VFMADD231PD  Y3, Y4, Y1
 	ADDQ         DX, SI
 	ADDQ         $0x08, CX
-	CMPQ         CX, DI
+	CMPQ         CX, R8
 	JLT          column1
 	VADDPD       (AX), Y0, Y0
 	VADDPD       32(AX), Y1, Y1
@@ -4837,7 +4922,7 @@ done1:
 	RET
 
 // func multiplyF64x4x4(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·multiplyF64x4x4(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -4845,6 +4930,7 @@ TEXT ·multiplyF64x4x4(SB), NOSPLIT, $0-160
 	MOVQ c_Stride+136(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
+	MOVQ c_X+8(FP), SI
 
 rows2:
 	CMPQ   BX, $0x02
@@ -4857,16 +4943,18 @@ rows2:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+144(FP), SI
-	LEAQ   (CX)(DX*1), DI
+	MOVQ   c_A+24(FP), DI
+	ADDQ   c_Offset+144(FP), DI
+	LEAQ   (CX)(DX*1), R8
 
 column2:
-	LEAQ         (CX)(DX*4), R8
-	VMOVUPS      (SI), Y8
-	VMOVUPS      32(SI), Y9
-	VMOVUPS      64(SI), Y10
-	VMOVUPS      96(SI), Y11
+	LEAQ         (CX)(DX*4), R9
+	PREFETCHT1   8192(SI)
+	ADDQ         $0x10, SI
+	VMOVUPS      (DI), Y8
+	VMOVUPS      32(DI), Y9
+	VMOVUPS      64(DI), Y10
+	VMOVUPS      96(DI), Y11
 	VBROADCASTSD (CX), Y12
 	VFMADD231PD  Y8, Y12, Y0
 	VFMADD231PD  Y9, Y12, Y1
@@ -4877,9 +4965,9 @@ column2:
 	VFMADD231PD  Y9, Y12, Y5
 	VFMADD231PD  Y10, Y12, Y6
 	VFMADD231PD  Y11, Y12, Y7
-	ADDQ         DX, SI
+	ADDQ         DX, DI
 	ADDQ         $0x08, CX
-	CMPQ         CX, DI
+	CMPQ         CX, R8
 	JLT          column2
 	VADDPD       (AX), Y0, Y0
 	VADDPD       32(AX), Y1, Y1
@@ -4911,24 +4999,26 @@ rows1:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+144(FP), SI
-	LEAQ   (CX)(DX*1), DI
+	MOVQ   c_A+24(FP), DI
+	ADDQ   c_Offset+144(FP), DI
+	LEAQ   (CX)(DX*1), R8
 
 column1:
-	LEAQ         (CX)(DX*4), R8
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
-	VMOVUPS      64(SI), Y6
-	VMOVUPS      96(SI), Y7
+	LEAQ         (CX)(DX*4), R9
+	PREFETCHT1   8192(SI)
+	ADDQ         $0x08, SI
+	VMOVUPS      (DI), Y4
+	VMOVUPS      32(DI), Y5
+	VMOVUPS      64(DI), Y6
+	VMOVUPS      96(DI), Y7
 	VBROADCASTSD (CX), Y8
 	VFMADD231PD  Y4, Y8, Y0
 	VFMADD231PD  Y5, Y8, Y1
 	VFMADD231PD  Y6, Y8, Y2
 	VFMADD231PD  Y7, Y8, Y3
-	ADDQ         DX, SI
+	ADDQ         DX, DI
 	ADDQ         $0x08, CX
-	CMPQ         CX, DI
+	CMPQ         CX, R8
 	JLT          column1
 	VADDPD       (AX), Y0, Y0
 	VADDPD       32(AX), Y1, Y1
@@ -6271,7 +6361,7 @@ coordinate:
 	RET
 
 // func applyF32x16x1(c Call)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·applyF32x16x1(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -6282,78 +6372,83 @@ TEXT ·applyF32x16x1(SB), NOSPLIT, $0-160
 	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
 	ADDQ c_Offset+144(FP), R8
-	MOVQ c_Count+112(FP), R9
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Lead+128(FP), R9
+	ADDQ $0x00002000, R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R9)(R11*1)
 	VXORPS       Z0, Z0, Z0
-	VMOVUPS      (R8)(R10*1), Z1
-	MOVQ         c_Shift+88(FP), R10
-	TESTQ        R10, R10
+	VMOVUPS      (R8)(R11*1), Z1
+	MOVQ         c_Shift+88(FP), R11
+	TESTQ        R11, R11
 	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), Z2
+	VBROADCASTSS (R11)(AX*4), Z2
 	VFMADD231PS  Z1, Z2, Z0
 
 shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
+	MOVL (DX)(AX*4), R11
+	MOVL 4(DX)(AX*4), R12
+	SUBQ R11, R12
+	CMPQ R12, $0x04
 	JLT  edgesDone4
 
 edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Z2
-	VSUBPS       (R8)(R12*1), Z1, Z3
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Z2
+	VSUBPS       (R8)(R13*1), Z1, Z3
 	VFMADD231PS  Z3, Z2, Z0
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), Z2
-	VSUBPS       (R8)(R12*1), Z1, Z3
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), Z2
+	VSUBPS       (R8)(R13*1), Z1, Z3
 	VFMADD231PS  Z3, Z2, Z0
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), Z2
-	VSUBPS       (R8)(R12*1), Z1, Z3
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), Z2
+	VSUBPS       (R8)(R13*1), Z1, Z3
 	VFMADD231PS  Z3, Z2, Z0
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), Z2
-	VSUBPS       (R8)(R12*1), Z1, Z3
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), Z2
+	VSUBPS       (R8)(R13*1), Z1, Z3
 	VFMADD231PS  Z3, Z2, Z0
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
 	JGE          edges4
 
 edgesDone4:
-	CMPQ R11, $0x01
+	CMPQ R12, $0x01
 	JLT  edgesDone1
 
 edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Z2
-	VSUBPS       (R8)(R12*1), Z1, Z3
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Z2
+	VSUBPS       (R8)(R13*1), Z1, Z3
 	VFMADD231PS  Z3, Z2, Z0
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
 	JGE          edges1
 
 edgesDone1:
 	VMOVUPS Z0, (DI)
 	ADDQ    CX, DI
 	INCQ    AX
-	DECQ    R9
+	DECQ    R10
 	JNZ     row
 	VZEROUPPER
 	RET
 
 // func applyF32x16x2(c Call)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·applyF32x16x2(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -6364,78 +6459,84 @@ TEXT ·applyF32x16x2(SB), NOSPLIT, $0-160
 	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
 	ADDQ c_Offset+144(FP), R8
-	MOVQ c_Count+112(FP), R9
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Lead+128(FP), R9
+	ADDQ $0x00002000, R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R9)(R11*1)
+	PREFETCHT1   64(R9)(R11*1)
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
-	VMOVUPS      (R8)(R10*1), Z2
-	VMOVUPS      64(R8)(R10*1), Z3
-	MOVQ         c_Shift+88(FP), R10
-	TESTQ        R10, R10
+	VMOVUPS      (R8)(R11*1), Z2
+	VMOVUPS      64(R8)(R11*1), Z3
+	MOVQ         c_Shift+88(FP), R11
+	TESTQ        R11, R11
 	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), Z4
+	VBROADCASTSS (R11)(AX*4), Z4
 	VFMADD231PS  Z2, Z4, Z0
 	VFMADD231PS  Z3, Z4, Z1
 
 shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
+	MOVL (DX)(AX*4), R11
+	MOVL 4(DX)(AX*4), R12
+	SUBQ R11, R12
+	CMPQ R12, $0x04
 	JLT  edgesDone4
 
 edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Z4
-	VSUBPS       (R8)(R12*1), Z2, Z5
-	VSUBPS       64(R8)(R12*1), Z3, Z6
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Z4
+	VSUBPS       (R8)(R13*1), Z2, Z5
+	VSUBPS       64(R8)(R13*1), Z3, Z6
 	VFMADD231PS  Z5, Z4, Z0
 	VFMADD231PS  Z6, Z4, Z1
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), Z4
-	VSUBPS       (R8)(R12*1), Z2, Z5
-	VSUBPS       64(R8)(R12*1), Z3, Z6
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), Z4
+	VSUBPS       (R8)(R13*1), Z2, Z5
+	VSUBPS       64(R8)(R13*1), Z3, Z6
 	VFMADD231PS  Z5, Z4, Z0
 	VFMADD231PS  Z6, Z4, Z1
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), Z4
-	VSUBPS       (R8)(R12*1), Z2, Z5
-	VSUBPS       64(R8)(R12*1), Z3, Z6
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), Z4
+	VSUBPS       (R8)(R13*1), Z2, Z5
+	VSUBPS       64(R8)(R13*1), Z3, Z6
 	VFMADD231PS  Z5, Z4, Z0
 	VFMADD231PS  Z6, Z4, Z1
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), Z4
-	VSUBPS       (R8)(R12*1), Z2, Z5
-	VSUBPS       64(R8)(R12*1), Z3, Z6
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), Z4
+	VSUBPS       (R8)(R13*1), Z2, Z5
+	VSUBPS       64(R8)(R13*1), Z3, Z6
 	VFMADD231PS  Z5, Z4, Z0
 	VFMADD231PS  Z6, Z4, Z1
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
 	JGE          edges4
 
 edgesDone4:
-	CMPQ R11, $0x01
+	CMPQ R12, $0x01
 	JLT  edgesDone1
 
 edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Z4
-	VSUBPS       (R8)(R12*1), Z2, Z5
-	VSUBPS       64(R8)(R12*1), Z3, Z6
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Z4
+	VSUBPS       (R8)(R13*1), Z2, Z5
+	VSUBPS       64(R8)(R13*1), Z3, Z6
 	VFMADD231PS  Z5, Z4, Z0
 	VFMADD231PS  Z6, Z4, Z1
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
 	JGE          edges1
 
 edgesDone1:
@@ -6443,13 +6544,13 @@ edgesDone1:
 	VMOVUPS Z1, 64(DI)
 	ADDQ    CX, DI
 	INCQ    AX
-	DECQ    R9
+	DECQ    R10
 	JNZ     row
 	VZEROUPPER
 	RET
 
 // func applyF64x8x1(c Call)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·applyF64x8x1(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -6460,84 +6561,89 @@ TEXT ·applyF64x8x1(SB), NOSPLIT, $0-160
 	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
 	ADDQ c_Offset+144(FP), R8
-	MOVQ c_Count+112(FP), R9
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Lead+128(FP), R9
+	ADDQ $0x00002000, R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R9)(R11*1)
 	VXORPS       Z0, Z0, Z0
-	VMOVUPS      (R8)(R10*1), Z1
-	MOVQ         c_Shift+88(FP), R10
-	TESTQ        R10, R10
+	VMOVUPS      (R8)(R11*1), Z1
+	MOVQ         c_Shift+88(FP), R11
+	TESTQ        R11, R11
 	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), Y2
+	VBROADCASTSS (R11)(AX*4), Y2
 	VCVTPS2PD    Y2, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
 shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
+	MOVL (DX)(AX*4), R11
+	MOVL 4(DX)(AX*4), R12
+	SUBQ R11, R12
+	CMPQ R12, $0x04
 	JLT  edgesDone4
 
 edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y2
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Y2
 	VCVTPS2PD    Y2, Z2
-	VSUBPD       (R8)(R12*1), Z1, Z3
+	VSUBPD       (R8)(R13*1), Z1, Z3
 	VFMADD231PD  Z3, Z2, Z0
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), Y2
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), Y2
 	VCVTPS2PD    Y2, Z2
-	VSUBPD       (R8)(R12*1), Z1, Z3
+	VSUBPD       (R8)(R13*1), Z1, Z3
 	VFMADD231PD  Z3, Z2, Z0
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), Y2
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), Y2
 	VCVTPS2PD    Y2, Z2
-	VSUBPD       (R8)(R12*1), Z1, Z3
+	VSUBPD       (R8)(R13*1), Z1, Z3
 	VFMADD231PD  Z3, Z2, Z0
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), Y2
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), Y2
 	VCVTPS2PD    Y2, Z2
-	VSUBPD       (R8)(R12*1), Z1, Z3
+	VSUBPD       (R8)(R13*1), Z1, Z3
 	VFMADD231PD  Z3, Z2, Z0
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
 	JGE          edges4
 
 edgesDone4:
-	CMPQ R11, $0x01
+	CMPQ R12, $0x01
 	JLT  edgesDone1
 
 edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y2
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Y2
 	VCVTPS2PD    Y2, Z2
-	VSUBPD       (R8)(R12*1), Z1, Z3
+	VSUBPD       (R8)(R13*1), Z1, Z3
 	VFMADD231PD  Z3, Z2, Z0
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
 	JGE          edges1
 
 edgesDone1:
 	VMOVUPS Z0, (DI)
 	ADDQ    CX, DI
 	INCQ    AX
-	DECQ    R9
+	DECQ    R10
 	JNZ     row
 	VZEROUPPER
 	RET
 
 // func applyF64x8x2(c Call)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·applyF64x8x2(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -6548,84 +6654,90 @@ TEXT ·applyF64x8x2(SB), NOSPLIT, $0-160
 	ADDQ c_Offset+144(FP), DI
 	MOVQ c_X+8(FP), R8
 	ADDQ c_Offset+144(FP), R8
-	MOVQ c_Count+112(FP), R9
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Lead+128(FP), R9
+	ADDQ $0x00002000, R9
+	MOVQ c_Count+112(FP), R10
 
 row:
-	MOVQ         AX, R10
-	IMULQ        CX, R10
+	MOVQ         AX, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R9)(R11*1)
+	PREFETCHT1   64(R9)(R11*1)
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
-	VMOVUPS      (R8)(R10*1), Z2
-	VMOVUPS      64(R8)(R10*1), Z3
-	MOVQ         c_Shift+88(FP), R10
-	TESTQ        R10, R10
+	VMOVUPS      (R8)(R11*1), Z2
+	VMOVUPS      64(R8)(R11*1), Z3
+	MOVQ         c_Shift+88(FP), R11
+	TESTQ        R11, R11
 	JZ           shifted
-	VBROADCASTSS (R10)(AX*4), Y4
+	VBROADCASTSS (R11)(AX*4), Y4
 	VCVTPS2PD    Y4, Z4
 	VFMADD231PD  Z2, Z4, Z0
 	VFMADD231PD  Z3, Z4, Z1
 
 shifted:
-	MOVL (DX)(AX*4), R10
-	MOVL 4(DX)(AX*4), R11
-	SUBQ R10, R11
-	CMPQ R11, $0x04
+	MOVL (DX)(AX*4), R11
+	MOVL 4(DX)(AX*4), R12
+	SUBQ R11, R12
+	CMPQ R12, $0x04
 	JLT  edgesDone4
 
 edges4:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y4
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Y4
 	VCVTPS2PD    Y4, Z4
-	VSUBPD       (R8)(R12*1), Z2, Z5
-	VSUBPD       64(R8)(R12*1), Z3, Z6
+	VSUBPD       (R8)(R13*1), Z2, Z5
+	VSUBPD       64(R8)(R13*1), Z3, Z6
 	VFMADD231PD  Z5, Z4, Z0
 	VFMADD231PD  Z6, Z4, Z1
-	MOVL         4(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 4(SI)(R10*4), Y4
+	MOVL         4(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 4(SI)(R11*4), Y4
 	VCVTPS2PD    Y4, Z4
-	VSUBPD       (R8)(R12*1), Z2, Z5
-	VSUBPD       64(R8)(R12*1), Z3, Z6
+	VSUBPD       (R8)(R13*1), Z2, Z5
+	VSUBPD       64(R8)(R13*1), Z3, Z6
 	VFMADD231PD  Z5, Z4, Z0
 	VFMADD231PD  Z6, Z4, Z1
-	MOVL         8(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 8(SI)(R10*4), Y4
+	MOVL         8(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 8(SI)(R11*4), Y4
 	VCVTPS2PD    Y4, Z4
-	VSUBPD       (R8)(R12*1), Z2, Z5
-	VSUBPD       64(R8)(R12*1), Z3, Z6
+	VSUBPD       (R8)(R13*1), Z2, Z5
+	VSUBPD       64(R8)(R13*1), Z3, Z6
 	VFMADD231PD  Z5, Z4, Z0
 	VFMADD231PD  Z6, Z4, Z1
-	MOVL         12(BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS 12(SI)(R10*4), Y4
+	MOVL         12(BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS 12(SI)(R11*4), Y4
 	VCVTPS2PD    Y4, Z4
-	VSUBPD       (R8)(R12*1), Z2, Z5
-	VSUBPD       64(R8)(R12*1), Z3, Z6
+	VSUBPD       (R8)(R13*1), Z2, Z5
+	VSUBPD       64(R8)(R13*1), Z3, Z6
 	VFMADD231PD  Z5, Z4, Z0
 	VFMADD231PD  Z6, Z4, Z1
-	ADDQ         $0x04, R10
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
+	ADDQ         $0x04, R11
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
 	JGE          edges4
 
 edgesDone4:
-	CMPQ R11, $0x01
+	CMPQ R12, $0x01
 	JLT  edgesDone1
 
 edges1:
-	MOVL         (BX)(R10*4), R12
-	IMULQ        CX, R12
-	VBROADCASTSS (SI)(R10*4), Y4
+	MOVL         (BX)(R11*4), R13
+	IMULQ        CX, R13
+	VBROADCASTSS (SI)(R11*4), Y4
 	VCVTPS2PD    Y4, Z4
-	VSUBPD       (R8)(R12*1), Z2, Z5
-	VSUBPD       64(R8)(R12*1), Z3, Z6
+	VSUBPD       (R8)(R13*1), Z2, Z5
+	VSUBPD       64(R8)(R13*1), Z3, Z6
 	VFMADD231PD  Z5, Z4, Z0
 	VFMADD231PD  Z6, Z4, Z1
-	ADDQ         $0x01, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
+	ADDQ         $0x01, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
 	JGE          edges1
 
 edgesDone1:
@@ -6633,7 +6745,7 @@ edgesDone1:
 	VMOVUPS Z1, 64(DI)
 	ADDQ    CX, DI
 	INCQ    AX
-	DECQ    R9
+	DECQ    R10
 	JNZ     row
 	VZEROUPPER
 	RET
@@ -7977,7 +8089,7 @@ row:
 	RET
 
 // func gramF32x16x1(c Call)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·gramF32x16x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -8002,6 +8114,7 @@ columns:
 
 row:
 	VMOVUPS      (DI), Z8
+	PREFETCHT1   8192(SI)
 	VBROADCASTSS (SI), Z9
 	VFMADD231PS  Z8, Z9, Z0
 	VBROADCASTSS 4(SI), Z9
@@ -8053,7 +8166,7 @@ row:
 	RET
 
 // func gramF32x16x2(c Call)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·gramF32x16x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -8087,6 +8200,7 @@ columns:
 row:
 	VMOVUPS      (DI), Z16
 	VMOVUPS      64(DI), Z17
+	PREFETCHT1   8192(SI)
 	VBROADCASTSS (SI), Z18
 	VFMADD231PS  Z16, Z18, Z0
 	VFMADD231PS  Z17, Z18, Z1
@@ -8162,7 +8276,7 @@ row:
 	RET
 
 // func gramF64x8x1(c Call)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·gramF64x8x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -8183,6 +8297,7 @@ columns:
 
 row:
 	VMOVUPS      (DI), Z4
+	PREFETCHT1   8192(SI)
 	VBROADCASTSD (SI), Z5
 	VFMADD231PD  Z4, Z5, Z0
 	VBROADCASTSD 8(SI), Z5
@@ -8214,7 +8329,7 @@ row:
 	RET
 
 // func gramF64x8x2(c Call)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·gramF64x8x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -8240,6 +8355,7 @@ columns:
 row:
 	VMOVUPS      (DI), Z8
 	VMOVUPS      64(DI), Z9
+	PREFETCHT1   8192(SI)
 	VBROADCASTSD (SI), Z10
 	VFMADD231PD  Z8, Z10, Z0
 	VFMADD231PD  Z9, Z10, Z1
@@ -8283,7 +8399,7 @@ row:
 	RET
 
 // func multiplyF32x16x1(c Call)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·multiplyF32x16x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -8291,6 +8407,7 @@ TEXT ·multiplyF32x16x1(SB), NOSPLIT, $0-160
 	MOVQ c_Stride+136(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
+	MOVQ c_X+8(FP), DI
 
 rows8:
 	CMPQ   BX, $0x08
@@ -8303,13 +8420,15 @@ rows8:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+144(FP), DI
-	LEAQ   (CX)(DX*1), R8
+	MOVQ   c_A+24(FP), R8
+	ADDQ   c_Offset+144(FP), R8
+	LEAQ   (CX)(DX*1), R9
 
 column8:
-	LEAQ         (CX)(DX*4), R9
-	VMOVUPS      (DI), Z8
+	LEAQ         (CX)(DX*4), R10
+	PREFETCHT1   8192(DI)
+	ADDQ         $0x20, DI
+	VMOVUPS      (R8), Z8
 	VBROADCASTSS (CX), Z9
 	VFMADD231PS  Z8, Z9, Z0
 	VBROADCASTSS (CX)(DX*1), Z9
@@ -8318,17 +8437,17 @@ column8:
 	VFMADD231PS  Z8, Z9, Z2
 	VBROADCASTSS (CX)(SI*1), Z9
 	VFMADD231PS  Z8, Z9, Z3
-	VBROADCASTSS (R9), Z9
+	VBROADCASTSS (R10), Z9
 	VFMADD231PS  Z8, Z9, Z4
-	VBROADCASTSS (R9)(DX*1), Z9
+	VBROADCASTSS (R10)(DX*1), Z9
 	VFMADD231PS  Z8, Z9, Z5
-	VBROADCASTSS (R9)(DX*2), Z9
+	VBROADCASTSS (R10)(DX*2), Z9
 	VFMADD231PS  Z8, Z9, Z6
-	VBROADCASTSS (R9)(SI*1), Z9
+	VBROADCASTSS (R10)(SI*1), Z9
 	VFMADD231PS  Z8, Z9, Z7
-	ADDQ         DX, DI
+	ADDQ         DX, R8
 	ADDQ         $0x04, CX
-	CMPQ         CX, R8
+	CMPQ         CX, R9
 	JLT          column8
 	VADDPS       (AX), Z0, Z0
 	VMOVUPS      Z0, (AX)
@@ -8371,16 +8490,18 @@ rows1:
 	VXORPS Z0, Z0, Z0
 	MOVQ   c_A+24(FP), SI
 	ADDQ   c_Offset+144(FP), SI
-	LEAQ   (CX)(DX*1), DI
+	LEAQ   (CX)(DX*1), R8
 
 column1:
-	LEAQ         (CX)(DX*4), R8
+	LEAQ         (CX)(DX*4), R9
+	PREFETCHT1   8192(DI)
+	ADDQ         $0x04, DI
 	VMOVUPS      (SI), Z1
 	VBROADCASTSS (CX), Z2
 	VFMADD231PS  Z1, Z2, Z0
 	ADDQ         DX, SI
 	ADDQ         $0x04, CX
-	CMPQ         CX, DI
+	CMPQ         CX, R8
 	JLT          column1
 	VADDPS       (AX), Z0, Z0
 	VMOVUPS      Z0, (AX)
@@ -8393,7 +8514,7 @@ done1:
 	RET
 
 // func multiplyF32x16x2(c Call)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·multiplyF32x16x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -8401,6 +8522,7 @@ TEXT ·multiplyF32x16x2(SB), NOSPLIT, $0-160
 	MOVQ c_Stride+136(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
+	MOVQ c_X+8(FP), DI
 
 rows8:
 	CMPQ   BX, $0x08
@@ -8421,14 +8543,16 @@ rows8:
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
-	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+144(FP), DI
-	LEAQ   (CX)(DX*1), R8
+	MOVQ   c_A+24(FP), R8
+	ADDQ   c_Offset+144(FP), R8
+	LEAQ   (CX)(DX*1), R9
 
 column8:
-	LEAQ         (CX)(DX*4), R9
-	VMOVUPS      (DI), Z16
-	VMOVUPS      64(DI), Z17
+	LEAQ         (CX)(DX*4), R10
+	PREFETCHT1   8192(DI)
+	ADDQ         $0x20, DI
+	VMOVUPS      (R8), Z16
+	VMOVUPS      64(R8), Z17
 	VBROADCASTSS (CX), Z18
 	VFMADD231PS  Z16, Z18, Z0
 	VFMADD231PS  Z17, Z18, Z1
@@ -8441,21 +8565,21 @@ column8:
 	VBROADCASTSS (CX)(SI*1), Z18
 	VFMADD231PS  Z16, Z18, Z6
 	VFMADD231PS  Z17, Z18, Z7
-	VBROADCASTSS (R9), Z18
+	VBROADCASTSS (R10), Z18
 	VFMADD231PS  Z16, Z18, Z8
 	VFMADD231PS  Z17, Z18, Z9
-	VBROADCASTSS (R9)(DX*1), Z18
+	VBROADCASTSS (R10)(DX*1), Z18
 	VFMADD231PS  Z16, Z18, Z10
 	VFMADD231PS  Z17, Z18, Z11
-	VBROADCASTSS (R9)(DX*2), Z18
+	VBROADCASTSS (R10)(DX*2), Z18
 	VFMADD231PS  Z16, Z18, Z12
 	VFMADD231PS  Z17, Z18, Z13
-	VBROADCASTSS (R9)(SI*1), Z18
+	VBROADCASTSS (R10)(SI*1), Z18
 	VFMADD231PS  Z16, Z18, Z14
 	VFMADD231PS  Z17, Z18, Z15
-	ADDQ         DX, DI
+	ADDQ         DX, R8
 	ADDQ         $0x04, CX
-	CMPQ         CX, R8
+	CMPQ         CX, R9
 	JLT          column8
 	VADDPS       (AX), Z0, Z0
 	VADDPS       64(AX), Z1, Z1
@@ -8515,10 +8639,12 @@ rows1:
 	VXORPS Z1, Z1, Z1
 	MOVQ   c_A+24(FP), SI
 	ADDQ   c_Offset+144(FP), SI
-	LEAQ   (CX)(DX*1), DI
+	LEAQ   (CX)(DX*1), R8
 
 column1:
-	LEAQ         (CX)(DX*4), R8
+	LEAQ         (CX)(DX*4), R9
+	PREFETCHT1   8192(DI)
+	ADDQ         $0x04, DI
 	VMOVUPS      (SI), Z2
 	VMOVUPS      64(SI), Z3
 	VBROADCASTSS (CX), Z4
@@ -8526,7 +8652,7 @@ column1:
 	VFMADD231PS  Z3, Z4, Z1
 	ADDQ         DX, SI
 	ADDQ         $0x04, CX
-	CMPQ         CX, DI
+	CMPQ         CX, R8
 	JLT          column1
 	VADDPS       (AX), Z0, Z0
 	VADDPS       64(AX), Z1, Z1
@@ -8541,7 +8667,7 @@ done1:
 	RET
 
 // func multiplyF64x8x1(c Call)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·multiplyF64x8x1(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -8549,6 +8675,7 @@ TEXT ·multiplyF64x8x1(SB), NOSPLIT, $0-160
 	MOVQ c_Stride+136(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
+	MOVQ c_X+8(FP), DI
 
 rows8:
 	CMPQ   BX, $0x08
@@ -8561,13 +8688,15 @@ rows8:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+144(FP), DI
-	LEAQ   (CX)(DX*1), R8
+	MOVQ   c_A+24(FP), R8
+	ADDQ   c_Offset+144(FP), R8
+	LEAQ   (CX)(DX*1), R9
 
 column8:
-	LEAQ         (CX)(DX*4), R9
-	VMOVUPS      (DI), Z8
+	LEAQ         (CX)(DX*4), R10
+	PREFETCHT1   8192(DI)
+	ADDQ         $0x40, DI
+	VMOVUPS      (R8), Z8
 	VBROADCASTSD (CX), Z9
 	VFMADD231PD  Z8, Z9, Z0
 	VBROADCASTSD (CX)(DX*1), Z9
@@ -8576,17 +8705,17 @@ column8:
 	VFMADD231PD  Z8, Z9, Z2
 	VBROADCASTSD (CX)(SI*1), Z9
 	VFMADD231PD  Z8, Z9, Z3
-	VBROADCASTSD (R9), Z9
+	VBROADCASTSD (R10), Z9
 	VFMADD231PD  Z8, Z9, Z4
-	VBROADCASTSD (R9)(DX*1), Z9
+	VBROADCASTSD (R10)(DX*1), Z9
 	VFMADD231PD  Z8, Z9, Z5
-	VBROADCASTSD (R9)(DX*2), Z9
+	VBROADCASTSD (R10)(DX*2), Z9
 	VFMADD231PD  Z8, Z9, Z6
-	VBROADCASTSD (R9)(SI*1), Z9
+	VBROADCASTSD (R10)(SI*1), Z9
 	VFMADD231PD  Z8, Z9, Z7
-	ADDQ         DX, DI
+	ADDQ         DX, R8
 	ADDQ         $0x08, CX
-	CMPQ         CX, R8
+	CMPQ         CX, R9
 	JLT          column8
 	VADDPD       (AX), Z0, Z0
 	VMOVUPS      Z0, (AX)
@@ -8629,16 +8758,18 @@ rows1:
 	VXORPS Z0, Z0, Z0
 	MOVQ   c_A+24(FP), SI
 	ADDQ   c_Offset+144(FP), SI
-	LEAQ   (CX)(DX*1), DI
+	LEAQ   (CX)(DX*1), R8
 
 column1:
-	LEAQ         (CX)(DX*4), R8
+	LEAQ         (CX)(DX*4), R9
+	PREFETCHT1   8192(DI)
+	ADDQ         $0x08, DI
 	VMOVUPS      (SI), Z1
 	VBROADCASTSD (CX), Z2
 	VFMADD231PD  Z1, Z2, Z0
 	ADDQ         DX, SI
 	ADDQ         $0x08, CX
-	CMPQ         CX, DI
+	CMPQ         CX, R8
 	JLT          column1
 	VADDPD       (AX), Z0, Z0
 	VMOVUPS      Z0, (AX)
@@ -8651,7 +8782,7 @@ done1:
 	RET
 
 // func multiplyF64x8x2(c Call)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·multiplyF64x8x2(SB), NOSPLIT, $0-160
 	MOVQ c_Dst+0(FP), AX
 	ADDQ c_Offset+144(FP), AX
@@ -8659,6 +8790,7 @@ TEXT ·multiplyF64x8x2(SB), NOSPLIT, $0-160
 	MOVQ c_Stride+136(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
+	MOVQ c_X+8(FP), DI
 
 rows8:
 	CMPQ   BX, $0x08
@@ -8679,14 +8811,16 @@ rows8:
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
-	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+144(FP), DI
-	LEAQ   (CX)(DX*1), R8
+	MOVQ   c_A+24(FP), R8
+	ADDQ   c_Offset+144(FP), R8
+	LEAQ   (CX)(DX*1), R9
 
 column8:
-	LEAQ         (CX)(DX*4), R9
-	VMOVUPS      (DI), Z16
-	VMOVUPS      64(DI), Z17
+	LEAQ         (CX)(DX*4), R10
+	PREFETCHT1   8192(DI)
+	ADDQ         $0x40, DI
+	VMOVUPS      (R8), Z16
+	VMOVUPS      64(R8), Z17
 	VBROADCASTSD (CX), Z18
 	VFMADD231PD  Z16, Z18, Z0
 	VFMADD231PD  Z17, Z18, Z1
@@ -8699,21 +8833,21 @@ column8:
 	VBROADCASTSD (CX)(SI*1), Z18
 	VFMADD231PD  Z16, Z18, Z6
 	VFMADD231PD  Z17, Z18, Z7
-	VBROADCASTSD (R9), Z18
+	VBROADCASTSD (R10), Z18
 	VFMADD231PD  Z16, Z18, Z8
 	VFMADD231PD  Z17, Z18, Z9
-	VBROADCASTSD (R9)(DX*1), Z18
+	VBROADCASTSD (R10)(DX*1), Z18
 	VFMADD231PD  Z16, Z18, Z10
 	VFMADD231PD  Z17, Z18, Z11
-	VBROADCASTSD (R9)(DX*2), Z18
+	VBROADCASTSD (R10)(DX*2), Z18
 	VFMADD231PD  Z16, Z18, Z12
 	VFMADD231PD  Z17, Z18, Z13
-	VBROADCASTSD (R9)(SI*1), Z18
+	VBROADCASTSD (R10)(SI*1), Z18
 	VFMADD231PD  Z16, Z18, Z14
 	VFMADD231PD  Z17, Z18, Z15
-	ADDQ         DX, DI
+	ADDQ         DX, R8
 	ADDQ         $0x08, CX
-	CMPQ         CX, R8
+	CMPQ         CX, R9
 	JLT          column8
 	VADDPD       (AX), Z0, Z0
 	VADDPD       64(AX), Z1, Z1
@@ -8773,10 +8907,12 @@ rows1:
 	VXORPS Z1, Z1, Z1
 	MOVQ   c_A+24(FP), SI
 	ADDQ   c_Offset+144(FP), SI
-	LEAQ   (CX)(DX*1), DI
+	LEAQ   (CX)(DX*1), R8
 
 column1:
-	LEAQ         (CX)(DX*4), R8
+	LEAQ         (CX)(DX*4), R9
+	PREFETCHT1   8192(DI)
+	ADDQ         $0x08, DI
 	VMOVUPS      (SI), Z2
 	VMOVUPS      64(SI), Z3
 	VBROADCASTSD (CX), Z4
@@ -8784,7 +8920,7 @@ column1:
 	VFMADD231PD  Z3, Z4, Z1
 	ADDQ         DX, SI
 	ADDQ         $0x08, CX
-	CMPQ         CX, DI
+	CMPQ         CX, R8
 	JLT          column1
 	VADDPD       (AX), Z0, Z0
 	VADDPD       64(AX), Z1, Z1

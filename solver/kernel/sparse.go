@@ -15,11 +15,16 @@ type Laplacian struct {
 }
 
 func sparseCall[T Float](a Laplacian, x []T, width, lo, hi int) abi.Call {
+	// A row of x is first needed by its earliest neighbour. One node in the middle tells how far off that is.
+	lead, middle := 0, (lo+hi)/2
+	for e := a.Start[middle]; lo < hi && e < a.Start[middle+1]; e++ {
+		lead = max(lead, int(a.Adj[e])-middle)
+	}
 	return abi.Call{
 		X:     address(x, a.Nodes()*width),
 		Start: unsafe.SliceData(a.Start), Adj: unsafe.SliceData(a.Adj),
 		Weight: unsafe.SliceData(a.Weight), Shift: unsafe.SliceData(a.Shift),
-		First: lo, Count: hi - lo,
+		First: lo, Count: hi - lo, Lead: lead * width * sizeOf[T](),
 	}
 }
 

@@ -51,11 +51,6 @@ func (t Tour) nodes() iter.Seq2[int, int32] {
 func tourCall[T Float](a Laplacian, x, rhs []T, width int, t Tour) abi.Call {
 	c := sparseCall(a, x, width, t.Lo, t.Hi)
 	c.Y, c.Order, c.Step = address(rhs, a.Nodes()*width), unsafe.SliceData(t.Order[:t.Hi]), 1
-	// A row of x is first needed by its earliest neighbour. One node in the middle tells how far off that is.
-	middle := (t.Lo + t.Hi) / 2
-	for e := a.Start[middle]; c.Count > 0 && e < a.Start[middle+1]; e++ {
-		c.Lead = max(c.Lead, (int(a.Adj[e])-middle)*width*sizeOf[T]())
-	}
 	if t.Backward {
 		c.First, c.Step, c.Lead = t.Hi-1, -1, -c.Lead
 	}

@@ -65,6 +65,13 @@ func NewCycle[T kernel.Float](h *Hierarchy, columns int, shape Shape) *Cycle[T] 
 	return c
 }
 
+// Release hands the workspace over for reuse.
+func (c *Cycle[T]) Release() {
+	for _, v := range c.visits {
+		block.Release(v.correction, v.residual)
+	}
+}
+
 func (l *level) cost() int { return len(l.Adj) + 4*l.Nodes() }
 
 // Solve sets x to about A⁻¹ rhs, for the matrix A of a level.

@@ -23,6 +23,7 @@ func iterate[T kernel.Float](ctx context.Context, s *solve, warm *block.Block[fl
 	// The zero modes are projected out with the same kernels, so they need room in the same width.
 	columns := max(s.vectors, s.null.modes)
 	d := descent[T]{solve: s, cycle: multigrid.NewCycle[T](s.hierarchy, columns, multigrid.W), columns: columns}
+	defer d.cycle.Release()
 	pencil, deflate := d.pencil(0, s.Mass, s.null.balance), d.deflation()
 	centre := pencil.Constrain
 	pencil.Constrain = func(x *block.Block[T]) {

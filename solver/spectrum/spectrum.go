@@ -60,12 +60,14 @@ func Lowest(ctx context.Context, p Problem) (Modes, error) {
 		if err != nil || s.singleSuffices(result) {
 			return s.assemble(x, result), err
 		}
+		block.Release(x)
 		earlier = result.Residuals
 	}
 	x, result, err := iterate[float64](ctx, s, nil)
 	if err != nil {
 		return Modes{}, err
 	}
+	defer block.Release(x)
 	result.Residuals = append(earlier, result.Residuals...)
 	single := block.New[float32](x.Nodes, s.vectors)
 	block.Set(single, x, s.vectors)

@@ -49,7 +49,8 @@ func (d descent[T]) harmonicStart(p eigen.Pencil[T]) *block.Block[T] {
 			x.Row(int(i))[c] = T(rng.Float64() - 0.5)
 		}
 	}
-	forces := x.Like()
+	forces := x.Scratch()
+	defer block.Release(forces)
 	forces.Assign(p.B.Product(x))
 	p.Precondition(x, forces)
 	return x
@@ -87,6 +88,7 @@ func (d descent[T]) coarseStart(ctx context.Context, masses []Mass) (*block.Bloc
 		for range 2 {
 			d.cycle.Smooth(level-1, finer, zero)
 		}
+		block.Release(x, zero)
 		x = finer
 	}
 	return x, nil

@@ -27,6 +27,8 @@ type bregman struct {
 	r         float32
 	// pull is r D T, and rhs the whole right-hand side.
 	pull, rhs *block.Block[float32]
+	// state is b, with a row for each edge.
+	state *block.Block[float32]
 }
 
 func newBregman(s space, y points, lambda float64) *bregman {
@@ -35,9 +37,10 @@ func newBregman(s space, y points, lambda float64) *bregman {
 	const referenceNodes = 10000
 	lambda *= math.Sqrt(float64(s.Graph.Nodes()) / referenceNodes / s.heaviest)
 	upper := s.Graph.Upper()
+	state := block.New[float32](len(upper.Adj), y.Width)
 	return &bregman{
-		space: s, y: y, pull: y.Like(), rhs: y.Like(), schedule: upper.Schedule(),
-		edges:     kernel.Bregman{Edges: upper, B: block.New[float32](len(upper.Adj), y.Width).Data, Lambda: float32(lambda), Width: y.Width},
+		space: s, y: y, pull: y.Scratch(), rhs: y.Scratch(), state: state, schedule: upper.Schedule(),
+		edges:     kernel.Bregman{Edges: upper, B: state.Data, Lambda: float32(lambda), Width: y.Width},
 		stiffness: s.Graph.Reweighted(func(_ int, w float32) float32 { return float32(lambda) * w * w }),
 	}
 }
@@ -56,6 +59,9 @@ func (b *bregman) factor(ctx context.Context, r float64) error {
 	if err != nil {
 		return err
 	}
+	if b.cycle != nil {
+		b.cycle.Release()
+	}
 	b.cycle = multigrid.NewCycle[float32](hierarchy, b.y.Width, multigrid.V)
 	return nil
 }
@@ -65,7 +71,7 @@ func (b *bregman) restart(target *block.Block[float32]) {
 	b.pull.Assign(b.mass.Product(target))
 	b.pull.Mix(b.r, b.pull, 0, b.pull)
 	b.rhs.Copy(b.pull)
-	clear(b.edges.B)
+	b.state.Clear()
 }
 
 // step updates Y, then d and b, and returns J₁.

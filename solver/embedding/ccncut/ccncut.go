@@ -110,7 +110,8 @@ func (s space) finish(result embedding.Result, y points) embedding.Result {
 			gram.Set(c, c, gram.At(c, c)-1)
 		}
 		result.Orthogonality = mat.Norm(gram, 2)
-		normalized := points{y.Like(), y.dims}
+		normalized := points{y.Scratch(), y.dims}
+		defer block.Release(normalized.Block)
 		normalized.Copy(y.Block)
 		s.normalize(normalized)
 		result.NormalizedJ1 = s.objective(normalized)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"segmentd/solver/block"
 	"segmentd/solver/embedding"
 )
 
@@ -50,12 +51,14 @@ func SOC(ctx context.Context, p embedding.Problem, settings SOCSettings) (embedd
 	}
 	run := soc{bregman: newBregman(s, y.trimmed(), settings.resolved().Lambda), SOCSettings: settings.resolved(), problem: p}
 	run.result = embedding.Result{Eigenvalues: eigenvalues, J1: []float64{s.objective(y)}}
+	block.Release(y.Block)
 	if err := run.orthogonalStage(ctx); err != nil {
 		return embedding.Result{}, err
 	}
 	if err := run.relaxedStage(ctx); err != nil {
 		return embedding.Result{}, err
 	}
+	block.Release(run.pull, run.rhs, run.state, run.spare.Block)
 	run.result.Iterations = len(run.result.J1) - 1
 	return s.finish(run.result, run.y), nil
 }
@@ -80,7 +83,8 @@ func (s *soc) orthogonalStage(ctx context.Context) error {
 	if err := s.factor(ctx, s.R1); err != nil {
 		return err
 	}
-	z, u := points{s.y.Like(), s.y.dims}, s.y.Like()
+	z, u := points{s.y.Scratch(), s.y.dims}, s.y.Like()
+	defer block.Release(u)
 	z.Copy(s.y.Block)
 	for range s.Outer {
 		s.restart(z.Block)

@@ -93,7 +93,7 @@ func (b pencil) pairs(links [][2]int32) []graph.Edge {
 		i, j := min(link[0], link[1]), max(link[0], link[1])
 		_, first := b.group[i]
 		_, second := b.group[j]
-		if i != j && !(first && second) && !seen[[2]int32{i, j}] {
+		if i != j && (!first || !second) && !seen[[2]int32{i, j}] {
 			seen[[2]int32{i, j}] = true
 			edges = append(edges, graph.Edge{A: i, B: j, Weight: float32(emphasis * b.scale() * b.degree(i) * b.degree(j))})
 		}

@@ -48,7 +48,7 @@ func Photo(width, height int, seed uint64) *graph.Graph {
 		}
 		shades[i] += 0.4 * rng.NormFloat64()
 	}
-	return Grid(width, height, func(i, j int) float64 { return math.Exp(-math.Pow(shades[i]-shades[j], 2)) + 1e-4 })
+	return Grid(width, height, func(i, j int) float64 { return math.Exp(-(shades[i]-shades[j])*(shades[i]-shades[j])) + 1e-4 })
 }
 
 // Random has so many components, in shuffled order, each a tree with some more edges.

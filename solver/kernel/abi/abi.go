@@ -17,9 +17,10 @@ type Call struct {
 	Weight, Shift, Scale      *float32
 
 	First, Count, Step int
-	Lead               int
-	Stride, Offset     int
-	Alpha, Beta        float32
+	// Lead is how many bytes beyond its own row a node reads.
+	Lead           int
+	Stride, Offset int
+	Alpha, Beta    float32
 }
 
 // Kernel is one operation for one precision, strip width and instruction set.

@@ -43,6 +43,10 @@ func (s strip) accumulators() int {
 	return 8
 }
 
+// nextTile is how many bytes ahead the matrix products fetch. They take their rows in bursts, a tile at a time,
+// which leaves the processor's own fetching idle between them.
+const nextTile = 8192
+
 func gram(s strip) {
 	// Rows are 16 bytes or a multiple of 32, so this many columns always divide one.
 	columns := min(s.accumulators()/s.count, min(32, s.vector)/s.size)
@@ -58,6 +62,7 @@ func gram(s strip) {
 	asm.MOVQ(first, x)
 	countRows(func() {
 		yi := s.load(s.at(y, nil))
+		asm.PREFETCHT1(operand.Mem{Base: x, Disp: nextTile})
 		for c, total := range sums {
 			s.addProduct(total, s.broadcast(operand.Mem{Base: x, Disp: c * s.size}), yi)
 		}
@@ -77,6 +82,7 @@ func multiply(s strip) {
 	dst, x, stride, left := stripOf("Dst"), argument("X"), argument("Stride"), argument("Count")
 	thrice := asm.GP64()
 	asm.LEAQ(operand.Mem{Base: stride, Index: stride, Scale: 2}, thrice)
+	ahead := argument("X")
 	for _, rows := range []int{min(8, s.accumulators()/s.count), 1} {
 		label := func(name string) string { return fmt.Sprintf("%s%d", name, rows) }
 		asm.Label(label("rows"))
@@ -90,6 +96,8 @@ func multiply(s strip) {
 		asm.LEAQ(operand.Mem{Base: x, Index: stride, Scale: 1}, end)
 		asm.Label(label("column"))
 		asm.LEAQ(operand.Mem{Base: x, Index: stride, Scale: 4}, fifth)
+		asm.PREFETCHT1(operand.Mem{Base: ahead, Disp: nextTile})
+		asm.ADDQ(operand.Imm(uint64(rows*s.size)), ahead)
 		coefficients := s.load(s.at(matrix, nil))
 		for r, total := range sums {
 			base := []reg.Register{x, fifth}[r/4]

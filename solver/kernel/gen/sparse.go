@@ -22,7 +22,11 @@ func (g sparse) laplacian(s strip, x, own reg.Register, sum row, accumulate func
 
 func apply(s strip) {
 	g, dst, x := newSparse(), stripOf("Dst"), stripOf("X")
+	ahead := stripOf("X")
+	asm.ADDQ(field("Lead"), ahead)
+	asm.ADDQ(operand.U32(nextTile), ahead)
 	g.eachNode(func(own reg.Register) {
+		s.prefetch(ahead, own)
 		product := s.zeros()
 		g.laplacian(s, x, own, product, s.addProduct)
 		s.move(product, s.at(dst, nil))
