@@ -3,7 +3,7 @@ name: segmentd-cluster
 include: [monitoring.yaml]
 
 x-nats: &nats
-  image: nats:2.12-alpine
+  image: nats:2.15-alpine
   restart: unless-stopped
   command: [--config, /etc/nats/nats.conf]
   configs: [{source: nats, target: /etc/nats/nats.conf}]

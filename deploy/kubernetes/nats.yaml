@@ -27,7 +27,7 @@ spec:
             matchLabels: {app: segmentd-nats}
       containers:
         - name: nats
-          image: nats:2.12-alpine
+          image: nats:2.15-alpine
           args: [--config, /etc/nats/nats.conf]
           ports:
             - {name: client, containerPort: 4222}
