@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -130,16 +130,28 @@ func (s *Service) fit(size footprint, options solver.Options) error {
 		size.info.Width, size.info.Height, humanize.IBytes(uint64(needed)), humanize.IBytes(uint64(capacity)), size.remedy(options, capacity))
 }
 
-// remedy finds the smallest change of one parameter that makes a job fit.
+// remedy finds the mildest change of parameters that makes a job fit.
 func (f footprint) remedy(options solver.Options, capacity int64) string {
-	// Past its range Set fails.
-	for smaller := options; smaller.Set("downsample", fmt.Sprint(max(1, smaller.Downsample)+1)) == nil; {
-		if f.total(smaller) <= capacity {
-			return fmt.Sprintf("it would fit with downsample=%d", smaller.Downsample)
-		}
+	var changes []map[string]string
+	for _, factor := range []string{"2", "3", "4", "6", "8", "12", "16"} {
+		changes = append(changes, map[string]string{"downsample": factor})
 	}
-	if options.Graph = "regions"; f.total(options) <= capacity {
-		return "it would fit with graph=regions"
+	changes = append(changes, map[string]string{"graph": "regions"}, map[string]string{"graph": "regions", "affinity": "contour", "downsample": "4"})
+	for k := options.K / 2; k > 1; k /= 2 {
+		changes = append(changes, map[string]string{"k": k.String()})
+	}
+	for _, change := range changes {
+		changed, query := options, url.Values{}
+		for name, value := range change {
+			_ = changed.Set(name, value) // all are in range
+			query.Set(name, value)
+		}
+		if f.total(changed) > capacity {
+			continue
+		}
+		if _, err := solver.Check(f.info.Width, f.info.Height, changed); err == nil {
+			return "it would fit with " + query.Encode()
+		}
 	}
 	return "no downsample makes it fit, so send a smaller picture, or raise the server's --memory-limit"
 }

@@ -1,12 +1,9 @@
 package service
 
 import (
-	"math"
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"segmentd/solver"
 	"segmentd/store"
@@ -18,6 +15,8 @@ const (
 	// Pictures that nobody has refined get only this share of the cache, beside the newest of them.
 	// So a batch neither fills memory nor evicts the pictures that people are working on.
 	unrefinedShare = 8
+	// leastBytes is charged for a tiny picture, which keeps the list short enough to search.
+	leastBytes = 256 << 10
 )
 
 // prepared is a decoded picture, with whatever the solver has derived from it.
@@ -28,71 +27,57 @@ type prepared struct {
 
 type cached struct {
 	prepared
-	bytes   int64
+	lineage string
 	job     string // the last to use it
 	used    time.Time
 	refined bool
+	bytes   int64
 }
 
 // cache keeps pictures by lineage: only a job's own refinements and downloads can find its
 // picture, so nothing crosses between owners.
 type cache struct {
 	mu          sync.Mutex
-	pictures    *simplelru.LRU[string, cached]
-	bytes       int64
+	pictures    []cached // the last used first
 	limit, room int64
 }
 
-func newCache(limit int64) *cache {
-	c := &cache{limit: limit, room: limit}
-	// It fails only for a size below 1. Ours is bounded by bytes.
-	c.pictures, _ = simplelru.NewLRU(math.MaxInt, func(_ string, old cached) { c.bytes -= old.bytes })
-	return c
-}
+func newCache(limit int64) *cache { return &cache{limit: limit, room: limit} }
 
 func (c *cache) get(job store.Job) (prepared, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	entry, ok := c.pictures.Get(job.Lineage)
-	return entry.prepared, ok
+	if i := slices.IndexFunc(c.pictures, func(entry cached) bool { return entry.lineage == job.Lineage }); i >= 0 {
+		return c.pictures[i].prepared, true
+	}
+	return prepared{}, false
 }
 
 func (c *cache) put(job store.Job, picture prepared) {
-	entry := cached{prepared: picture, bytes: picture.Bytes(), job: job.ID, used: time.Now(), refined: job.Parent != ""}
+	newest := cached{
+		prepared: picture, lineage: job.Lineage, job: job.ID, used: time.Now(), refined: job.Parent != "",
+		bytes: max(leastBytes, picture.Bytes()),
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.pictures.Remove(job.Lineage)
-	if entry.bytes <= c.limit {
-		if !entry.refined {
-			c.trimUnrefined(c.limit/unrefinedShare - entry.bytes)
-		}
-		c.pictures.Add(job.Lineage, entry)
-		c.bytes += entry.bytes
-		c.trim()
+	c.drop(func(entry cached) bool { return entry.lineage == job.Lineage })
+	if newest.bytes > min(c.limit, c.room) {
+		return
 	}
+	if !newest.refined {
+		room := c.limit/unrefinedShare - newest.bytes
+		c.drop(func(entry cached) bool { return !entry.refined && overflows(&room, entry) })
+	}
+	c.pictures = slices.Insert(c.pictures, 0, newest)
+	c.trim()
 }
 
 // setRoom makes the cache yield to jobs and requests.
 func (c *cache) setRoom(room int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.room = max(0, room)
-	c.trim()
-}
-
-func (c *cache) trim() {
-	for c.bytes > min(c.limit, c.room) {
-		c.pictures.RemoveOldest()
-	}
-}
-
-func (c *cache) trimUnrefined(room int64) {
-	for _, lineage := range slices.Backward(c.pictures.Keys()) {
-		if entry, _ := c.pictures.Peek(lineage); !entry.refined {
-			if room -= entry.bytes; room < 0 {
-				c.pictures.Remove(lineage)
-			}
-		}
+	if c.room = room; room < c.limit {
+		c.trim()
 	}
 }
 
@@ -100,15 +85,29 @@ func (c *cache) trimUnrefined(room int64) {
 func (c *cache) expire(exists func(job string) bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, lineage := range c.pictures.Keys() {
-		if entry, _ := c.pictures.Peek(lineage); time.Since(entry.used) > cacheLife || !exists(entry.job) {
-			c.pictures.Remove(lineage)
-		}
-	}
+	c.drop(func(entry cached) bool { return time.Since(entry.used) > cacheLife || !exists(entry.job) })
 }
 
-func (c *cache) size() int64 {
+func (c *cache) size() (bytes int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.bytes
+	for _, entry := range c.pictures {
+		bytes += entry.bytes
+	}
+	return bytes
+}
+
+func (c *cache) trim() {
+	room := min(c.limit, c.room)
+	c.drop(func(entry cached) bool { return overflows(&room, entry) })
+}
+
+func (c *cache) drop(unwanted func(cached) bool) {
+	c.pictures = slices.DeleteFunc(c.pictures, unwanted)
+}
+
+// overflows takes the entry out of the room that is left.
+func overflows(room *int64, entry cached) bool {
+	*room -= entry.bytes
+	return *room < 0
 }

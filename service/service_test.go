@@ -5,6 +5,7 @@ import (
 	"context"
 	"image/png"
 	"log/slog"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -177,17 +178,21 @@ func TestFullQueueRefusesExactlyAndKeepsRoomForOthers(t *testing.T) {
 }
 
 func TestMemoryRefusalNamesAParameterThatFits(t *testing.T) {
-	r := newRig(t, func(c *Config) { c.Workers, c.MemoryLimit = 0, 160<<20 })
+	r := newRig(t, func(c *Config) { c.Workers, c.MemoryLimit = 0, 128<<20 })
 	large := request("", solves)
-	large.Image, large.Params = scene(500, 400), map[string]string{"graph": "pixels", "k": "100"}
-	_, err := r.Submit(t.Context(), large)
-	if err == nil || Explain(err).Reason != OverMemory {
-		t.Fatal(err)
+	large.Image = scene(500, 400)
+	for _, affinity := range []string{"intensity", "contour", "gpb"} {
+		large.Params = map[string]string{"graph": "pixels", "k": "30", "affinity": affinity}
+		_, err := r.Submit(t.Context(), large)
+		if err == nil || Explain(err).Reason != OverMemory {
+			t.Fatal(err)
+		}
+		_, remedy, _ := strings.Cut(err.Error(), "it would fit with ")
+		for name, values := range must(url.ParseQuery(remedy)) {
+			large.Params[name] = values[0]
+		}
+		must(r.Submit(t.Context(), large))
 	}
-	_, remedy, _ := strings.Cut(err.Error(), "it would fit with ")
-	name, value, _ := strings.Cut(remedy, "=")
-	large.Params[name] = value
-	must(r.Submit(t.Context(), large))
 }
 
 func TestRefinementUsesTheCacheUntilItsJobIsDeleted(t *testing.T) {
@@ -209,12 +214,16 @@ func TestRefinementUsesTheCacheUntilItsJobIsDeleted(t *testing.T) {
 
 func TestBatchDoesNotEvictARefinedPicture(t *testing.T) {
 	picture, refined := must(decode(tiny)), store.Job{Lineage: "refined", Parent: "first"}
-	pictures := newCache(2 * unrefinedShare * picture.Bytes())
+	pictures := newCache(2 * unrefinedShare * leastBytes)
 	pictures.put(refined, picture)
 	for i := range 100 {
 		pictures.put(store.Job{Lineage: strconv.Itoa(i)}, picture)
 	}
-	if kept := pictures.pictures.Keys(); !slices.Equal(kept, []string{"refined", "98", "99"}) {
+	var kept []string
+	for _, entry := range pictures.pictures {
+		kept = append(kept, entry.lineage)
+	}
+	if !slices.Equal(kept, []string{"99", "98", "refined"}) {
 		t.Errorf("kept %v", kept)
 	}
 }
