@@ -37,7 +37,7 @@ func Detect(ctx context.Context, p *picture.Picture) (*Boundaries, error) {
 	if len(nodes.pixel) == 0 {
 		return b, nil
 	}
-	cues := halfDiscs(ctx, encode(ctx, p.Lab(), nodes))
+	cues := halfDiscs(ctx, encode(ctx, p.Lab(), nodes), nodes)
 	b.setStrongest(ctx, cues)
 	if err := addSpectral(ctx, cues, b); err != nil {
 		return nil, err

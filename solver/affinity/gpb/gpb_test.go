@@ -57,7 +57,7 @@ func TestEachCueFindsItsBoundary(t *testing.T) {
 	for name, paint := range cues {
 		b := detect(t, draw(side, side, func(x, y int) color.NRGBA { return paint(x >= side/2, x, y) }))
 		row := b.Strength[side*side/2:][:side]
-		peak := slices.Index(row[margin:], slices.Max(row[margin:side-margin])) + margin
+		peak := slices.Index(row[largestRadius:], slices.Max(row[largestRadius:side-largestRadius])) + largestRadius
 		if peak < side/2-2 || peak > side/2+1 || row[peak] < 1.5*max(row[side/4], row[3*side/4]) {
 			t.Errorf("%s: the peak is at %d in %.2f", name, peak, row)
 		}
@@ -66,9 +66,10 @@ func TestEachCueFindsItsBoundary(t *testing.T) {
 
 func TestHalfDiscsAgainstDirectSums(t *testing.T) {
 	p := speckled(15, 15)
-	b := encode(t.Context(), p.Lab(), newNodeMap(p))
+	nodes := newNodeMap(p)
+	pixels := encode(t.Context(), p.Lab(), nodes)
 	const x, y = 2, 9
-	for o, got := range halfDiscs(t.Context(), b)[y*p.Width+x] {
+	for o, got := range halfDiscs(t.Context(), pixels, nodes)[y*p.Width+x] {
 		sin, cos := math.Sincos(float64(o)*math.Pi/orientations - 1e-6)
 		var want float64
 		for _, radius := range radii {
@@ -81,7 +82,7 @@ func TestHalfDiscsAgainstDirectSums(t *testing.T) {
 				}
 				area++
 				for bin := range halves[side] {
-					halves[side][bin] += float64(uint16(b.pixels[(y+margin+end.dy)*b.stride+x+margin+end.dx][bin/4] >> (16 * (bin % 4))))
+					halves[side][bin] += float64(uint16(pixels[nodes.clamp(x+end.dx, y+end.dy)][bin/4] >> (16 * (bin % 4))))
 				}
 			}
 			for bin, g := range halves[0] {
@@ -132,7 +133,7 @@ func TestGraphIsSymmetricOnAnyPicture(t *testing.T) {
 
 func TestTransparencyIsNoBoundary(t *testing.T) {
 	p := draw(30, 30, func(x, y int) color.NRGBA { return color.NRGBA{240, 240, 240, uint8(min(1, (x+y)/20) * 255)} })
-	for i, cue := range halfDiscs(t.Context(), encode(t.Context(), p.Lab(), newNodeMap(p))) {
+	for i, cue := range halfDiscs(t.Context(), encode(t.Context(), p.Lab(), newNodeMap(p)), newNodeMap(p)) {
 		if cue != (oriented{}) {
 			t.Fatalf("pixel %d has the cues %v", i, cue)
 		}

@@ -3,37 +3,39 @@ package gpb
 import (
 	"context"
 	"math"
+	"slices"
 )
 
 const (
-	margin = 6
-	wedges = 2 * orientations
+	largestRadius = 6
+	wedges        = 2 * orientations
 )
 
-var radii = [...]float64{1.5, 3, margin}
+// radii are in pixels, whatever the picture's size: wider discs scored no better at full size.
+var radii = [...]float64{1.5, 3, largestRadius}
 
-// ring is what one scale adds to the disc of the last: the offsets of its pixels, by wedge.
+// ring is what one scale adds to the disc of the last: the steps to its pixels, by wedge.
 // The half-disc on one side of a boundary at orientation o is wedges o to o+7.
 type ring struct {
-	offsets [wedges][]int
+	steps [wedges][]step
 	// area is that of the whole disc, less its centre.
 	area int
 }
 
-func newRings(stride int) (rings [len(radii)]ring) {
-	for dy := -margin; dy <= margin; dy++ {
-		for dx := -margin; dx <= margin; dx++ {
+func newRings() (rings [len(radii)]ring) {
+	for dy := -largestRadius; dy <= largestRadius; dy++ {
+		for dx := -largestRadius; dx <= largestRadius; dx++ {
+			distance := math.Hypot(float64(dx), float64(dy))
+			scale := slices.IndexFunc(radii[:], func(radius float64) bool { return distance <= radius })
+			if distance == 0 || scale < 0 {
+				continue
+			}
 			// The nudge settles on which side the pixels exactly on a diameter fall.
 			turns := (math.Atan2(float64(dy), float64(dx)) + math.Pi/2 + 1e-6) / (2 * math.Pi)
-			wedge, placed := int(math.Floor(turns*wedges)+wedges)%wedges, false
-			for s, radius := range radii {
-				if distance := math.Hypot(float64(dx), float64(dy)); distance == 0 || distance > radius {
-					continue
-				}
+			steps := &rings[scale].steps[int(math.Floor(turns*wedges)+wedges)%wedges]
+			*steps = append(*steps, step{dx, dy})
+			for s := scale; s < len(rings); s++ {
 				rings[s].area++
-				if !placed {
-					rings[s].offsets[wedge], placed = append(rings[s].offsets[wedge], dy*stride+dx), true
-				}
 			}
 		}
 	}
@@ -41,20 +43,25 @@ func newRings(stride int) (rings [len(radii)]ring) {
 }
 
 // halfDiscs returns each pixel's χ² distance between half-discs, summed over the cues and averaged over the scales.
-func halfDiscs(ctx context.Context, b binned) []oriented {
-	rings := newRings(b.stride)
-	cues := make([]oriented, b.width*b.height)
-	eachRow(ctx, b.width, b.height, func(y int) {
-		for x := range b.width {
-			centre := (y+margin)*b.stride + x + margin
+func halfDiscs(ctx context.Context, pixels []histogram, nodes *nodeMap) []oriented {
+	width, height := nodes.width, nodes.height
+	rings := newRings()
+	cues := make([]oriented, len(pixels))
+	eachRow(ctx, width, height, func(y int) {
+		for x := range width {
+			inside := min(x, y, width-1-x, height-1-y) >= largestRadius
 			var sums [wedges]histogram
 			for s := range rings {
-				for w, offsets := range &rings[s].offsets {
-					for _, offset := range offsets {
-						sums[w].add(&b.pixels[centre+offset])
+				for w, steps := range &rings[s].steps {
+					for _, to := range steps {
+						i := (y+to.dy)*width + x + to.dx
+						if !inside {
+							i = nodes.clamp(x+to.dx, y+to.dy)
+						}
+						sums[w].add(&pixels[i])
 					}
 				}
-				addChiSquare(&cues[y*b.width+x], &sums, 1/float32(mass*rings[s].area*len(rings)))
+				addChiSquare(&cues[y*width+x], &sums, 1/float32(mass*rings[s].area*len(rings)))
 			}
 		}
 	})

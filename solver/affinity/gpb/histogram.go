@@ -56,24 +56,18 @@ var softBins = func() (table [256][2]uint64) {
 	return table
 }()
 
-// binned holds a histogram for each pixel, with a margin all round that is as wide as the largest disc.
-type binned struct {
-	width, height, stride int
-	pixels                []histogram
-}
-
-func encode(ctx context.Context, lab *picture.Lab, nodes *nodeMap) binned {
-	b := binned{width: lab.Width, height: lab.Height, stride: lab.Width + 2*margin}
-	b.pixels = make([]histogram, b.stride*(b.height+2*margin))
-	eachRow(ctx, b.stride, b.height+2*margin, func(row int) {
-		for column := range b.stride {
-			i := int(nodes.source(column-margin, row-margin))
-			l, a, c := softBins[uint8(min(max(lab.L[i], 0), 100)*2.55)], chromaBins(lab.A[i]), chromaBins(lab.B[i])
-			t := texture(lab.L, nodes, i%b.width, i/b.width)
-			b.pixels[row*b.stride+column] = histogram{l[0], l[1], a[0], a[1], c[0], c[1], t[0], t[1]}
+// encode returns a histogram for each pixel.
+func encode(ctx context.Context, lab *picture.Lab, nodes *nodeMap) []histogram {
+	pixels := make([]histogram, len(lab.L))
+	eachRow(ctx, lab.Width, lab.Height, func(y int) {
+		for x := range lab.Width {
+			i := int(nodes.source(x, y))
+			l, a, b := softBins[uint8(min(max(lab.L[i], 0), 100)*2.55)], chromaBins(lab.A[i]), chromaBins(lab.B[i])
+			t := texture(lab.L, nodes, i%lab.Width, i/lab.Width)
+			pixels[y*lab.Width+x] = histogram{l[0], l[1], a[0], a[1], b[0], b[1], t[0], t[1]}
 		}
 	})
-	return b
+	return pixels
 }
 
 func chromaBins(v float32) [2]uint64 {
