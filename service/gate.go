@@ -14,28 +14,18 @@ type gate struct {
 
 // enter admits a job, whose caller must leave once the job is stored or has failed to be.
 // A full queue keeps a tenth of its length for each other owner, or one could lock all out.
-func (g *gate) enter(job store.Entry, active func() []store.Entry, limit int) (leave func(), err error) {
+func (g *gate) enter(job store.Entry, jobs *store.Store, limit int) (leave func(), err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	// By id: a job may be both arriving and stored, or arrive twice under one idempotency key.
-	others := map[string]store.Entry{}
+	owners := map[string]string{}
 	for entry := range g.arriving {
-		others[entry.ID] = *entry
+		owners[entry.ID] = entry.Owner
 	}
-	for _, entry := range active() {
-		others[entry.ID] = entry
-	}
-	delete(others, job.ID)
-	queued, own := 0, 0
-	for _, entry := range others {
-		if entry.Status == store.Queued {
-			queued++
-			if entry.Owner == job.Owner {
-				own++
-			}
-		}
-	}
-	if queued >= limit && own >= max(1, limit/10) {
+	// A retry under an idempotency key takes no further place.
+	_, arriving := owners[job.ID]
+	_, stored := jobs.Peek(job.ID)
+	waiting := jobs.Waiting(owners)
+	if queued := sum(waiting); !arriving && !stored && queued >= limit && waiting[job.Owner] >= max(1, limit/10) {
 		return nil, Refuse(QueueFull, "the queue is full, with %d jobs waiting; send the request again after Retry-After", queued)
 	}
 	if g.arriving == nil {
@@ -47,4 +37,11 @@ func (g *gate) enter(job store.Entry, active func() []store.Entry, limit int) (l
 		defer g.mu.Unlock()
 		delete(g.arriving, &job)
 	}, nil
+}
+
+func sum(counts map[string]int) (total int) {
+	for _, count := range counts {
+		total += count
+	}
+	return total
 }

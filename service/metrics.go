@@ -137,13 +137,11 @@ func (c storeCollector) Collect(out chan<- prometheus.Metric) {
 	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 	}
-	var depth, oldest float64
-	for _, job := range c.store.Active() {
-		if job.Status == store.Queued {
-			depth, oldest = depth+1, max(oldest, time.Since(job.Created).Seconds())
-		}
+	oldest := 0.0
+	for _, job := range c.store.Heads(func(store.Entry) bool { return true }) {
+		oldest = max(oldest, time.Since(job.Created).Seconds())
 	}
-	gauge(queueDepth, depth)
+	gauge(queueDepth, float64(sum(c.store.Waiting(nil))))
 	gauge(queueOldest, oldest)
 
 	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)

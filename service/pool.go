@@ -3,6 +3,8 @@ package service
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -22,7 +24,7 @@ type pool struct {
 	schedule schedule
 	running  map[string]store.Entry
 	// Queued revisions that are known to be gone, until the index shows it too.
-	taken map[uint64]bool
+	taken map[string]uint64
 	ended chan attemptEnd
 }
 
@@ -33,8 +35,8 @@ type attemptEnd struct {
 
 func newPool(s *Service) *pool {
 	return &pool{
-		Service: s, running: map[string]store.Entry{}, taken: map[uint64]bool{}, ended: make(chan attemptEnd),
-		schedule: schedule{workers: s.config.Workers, memory: s.memory, served: map[lane]int{}},
+		Service: s, running: map[string]store.Entry{}, taken: map[string]uint64{}, ended: make(chan attemptEnd),
+		schedule: schedule{workers: s.config.Workers, memory: s.memory, served: map[store.Lane]int{}},
 	}
 }
 
@@ -69,11 +71,7 @@ func (p *pool) run(ctx context.Context) {
 
 func (p *pool) dispatch(ctx context.Context) {
 	for len(p.running) <= p.config.Workers {
-		running := make([]store.Entry, 0, len(p.running))
-		for _, job := range p.running {
-			running = append(running, job)
-		}
-		job, ok := p.schedule.next(p.candidates(ctx), running)
+		job, ok := p.schedule.next(p.candidates(ctx), slices.Collect(maps.Values(p.running)))
 		if !ok {
 			return
 		}
@@ -83,22 +81,26 @@ func (p *pool) dispatch(ctx context.Context) {
 	}
 }
 
-func (p *pool) candidates(ctx context.Context) (queued []store.Entry) {
-	stillShown := map[uint64]bool{}
-	for _, job := range p.store.Active() {
+func (p *pool) candidates(ctx context.Context) []store.Entry {
+	maps.DeleteFunc(p.taken, func(id string, revision uint64) bool {
+		shown, _ := p.store.Peek(id)
+		return shown.Revision != revision
+	})
+	var oversized []store.Entry
+	heads := p.store.Heads(func(job store.Entry) bool {
+		if job.Memory > p.memory.capacity {
+			oversized = append(oversized, job)
+			return false
+		}
 		_, running := p.running[job.ID]
-		switch {
-		case job.Status != store.Queued || running:
-		case p.taken[job.Revision]:
-			stillShown[job.Revision] = true
-		case job.Memory <= p.memory.capacity:
-			queued = append(queued, job)
-		case p.store.Embedded():
+		return !running && p.taken[job.ID] != job.Revision
+	})
+	if p.store.Embedded() {
+		for _, job := range oversized {
 			p.failOversized(ctx, job)
 		}
 	}
-	p.taken = stillShown
-	return queued
+	return heads
 }
 
 // failOversized ends a job that was accepted under a higher memory limit. In a cluster such a job
@@ -113,7 +115,9 @@ func (p *pool) failOversized(ctx context.Context, entry store.Entry) {
 
 func (p *pool) retire(end attemptEnd) {
 	delete(p.running, end.job.ID)
-	p.taken[end.job.Revision] = end.taken
+	if end.taken {
+		p.taken[end.job.ID] = end.job.Revision
+	}
 	p.memory.release(end.job.Memory, 0)
 	p.metrics.busy.Set(float64(len(p.running)))
 }

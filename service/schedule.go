@@ -2,7 +2,6 @@ package service
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"segmentd/store"
@@ -15,49 +14,32 @@ const (
 	failAfter  = 2 * aloneAfter
 )
 
-// lane is one owner's heavy or light jobs. They start in order, and lanes take turns.
-type lane struct {
-	owner string
-	heavy bool
-}
-
-func laneOf(job store.Entry) lane { return lane{job.Owner, job.Heavy} }
-
-// schedule decides which job this process starts next.
+// schedule decides which job this process starts next. A lane's jobs start in order, and
+// lanes take turns.
 type schedule struct {
 	workers int
 	memory  *ledger
 	turn    int
-	served  map[lane]int // the turn in which each lane last started a job
+	served  map[store.Lane]int // the turn in which each lane last started a job
 }
 
-// next reserves memory for the queued job whose turn it is, and returns it, if it can start
+// next reserves memory for that head of a lane whose turn it is, and returns it, if it can start
 // beside the running ones.
-func (s *schedule) next(queued, running []store.Entry) (store.Entry, bool) {
+func (s *schedule) next(heads, running []store.Entry) (store.Entry, bool) {
 	if slices.ContainsFunc(running, mustRunAlone) {
 		return store.Entry{}, false
 	}
-	for place, job := range s.heads(queued) {
+	slices.SortFunc(heads, func(a, b store.Entry) int {
+		return cmp.Or(cmp.Compare(s.served[a.Lane()], s.served[b.Lane()]), store.ByAge(a, b))
+	})
+	for place, job := range heads {
 		if s.hasSlot(job, place, running) && s.memory.admit(job.Memory, s.spare(job, running)) {
 			s.turn++
-			s.served[laneOf(job)] = s.turn
+			s.served[job.Lane()] = s.turn
 			return job, true
 		}
 	}
 	return store.Entry{}, false
-}
-
-// heads returns each lane's oldest job, starting with the lane that has waited longest.
-func (s *schedule) heads(queued []store.Entry) []store.Entry {
-	oldest := map[lane]store.Entry{}
-	for _, job := range queued {
-		if head, ok := oldest[laneOf(job)]; !ok || store.ByAge(job, head) < 0 {
-			oldest[laneOf(job)] = job
-		}
-	}
-	return slices.SortedFunc(maps.Values(oldest), func(a, b store.Entry) int {
-		return cmp.Or(cmp.Compare(s.served[laneOf(a)], s.served[laneOf(b)]), store.ByAge(a, b))
-	})
 }
 
 // hasSlot lets only the first in line start, so that small jobs cannot keep a large one out.

@@ -67,7 +67,7 @@ func (s *Service) Work(ctx context.Context) {
 	context.AfterFunc(ctx, func() { s.stopping.Store(true) })
 	if s.store.Embedded() {
 		// Nobody else can hold a job, so there is no lease to wait for.
-		s.recoverJobs(ctx, s.store.Active())
+		s.recoverJobs(ctx, s.store.Running())
 	}
 	upkeep := s.startUpkeep(ctx)
 	defer upkeep.Wait()

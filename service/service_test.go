@@ -157,6 +157,15 @@ func TestSilentWorkerLosesItsJobAndALivingOneDoesNot(t *testing.T) {
 	}
 }
 
+func TestJobTooLargeForARestartedServerFails(t *testing.T) {
+	r := newRig(t, nil)
+	record := store.Job{Entry: store.Entry{ID: "00000000-0000-7000-8000-000000000000", Status: store.Queued, Memory: 1 << 40}}
+	must(r.store.Create(t.Context(), record, nil))
+	if job := r.end(Job{ID: record.ID, Status: store.Queued}); job.Failure == nil || job.Failure.Reason != OverMemory {
+		t.Errorf("%+v", job)
+	}
+}
+
 func TestFullQueueRefusesExactlyAndKeepsRoomForOthers(t *testing.T) {
 	r := newRig(t, func(c *Config) { c.Workers, c.QueueLimit = 0, 5 })
 	var senders sync.WaitGroup
@@ -168,7 +177,7 @@ func TestFullQueueRefusesExactlyAndKeepsRoomForOthers(t *testing.T) {
 		})
 	}
 	senders.Wait()
-	if queued := len(r.store.Active()); queued != 5 {
+	if queued := r.store.Waiting(nil)["ann"]; queued != 5 {
 		t.Errorf("%d queued", queued)
 	}
 	r.add("bob", solves)
@@ -257,6 +266,14 @@ func TestSchedule(t *testing.T) {
 		}
 		return jobs
 	}
+	heads := func(queued []store.Entry) (first []store.Entry) {
+		for _, job := range queued {
+			if !slices.ContainsFunc(first, func(other store.Entry) bool { return other.Lane() == job.Lane() }) {
+				first = append(first, job)
+			}
+		}
+		return first
+	}
 	for _, c := range []struct {
 		name                    string
 		workers                 int
@@ -273,13 +290,13 @@ func TestSchedule(t *testing.T) {
 		{"a suspect waits for an empty worker", 4, "a1", "b1! c1", ""},
 		{"and has it to itself", 4, "", "B1! c1", "B1!"},
 	} {
-		s := schedule{workers: c.workers, memory: newLedger(1<<30, newCache(0)), served: map[lane]int{}}
+		s := schedule{workers: c.workers, memory: newLedger(1<<30, newCache(0)), served: map[store.Lane]int{}}
 		running, queued := parse(c.running), parse(c.queued)
 		for _, job := range running {
 			s.memory.admit(job.Memory, 0)
 		}
 		var starts []string
-		for job, ok := s.next(queued, running); ok; job, ok = s.next(queued, running) {
+		for job, ok := s.next(heads(queued), running); ok; job, ok = s.next(heads(queued), running) {
 			starts, running = append(starts, job.ID), append(running, job)
 			queued = slices.DeleteFunc(queued, func(other store.Entry) bool { return other.ID == job.ID })
 		}

@@ -72,7 +72,7 @@ func (s *Service) submit(ctx context.Context, request Request, parent string) (J
 }
 
 func (s *Service) enqueue(ctx context.Context, job store.Job, input store.Files) (store.Job, error) {
-	leave, err := s.queue.enter(job.Entry, s.store.Active, s.config.QueueLimit)
+	leave, err := s.queue.enter(job.Entry, s.store, s.config.QueueLimit)
 	if err != nil {
 		return store.Job{}, err
 	}

@@ -33,9 +33,6 @@ func (s *Service) startUpkeep(ctx context.Context) *sync.WaitGroup {
 // recoverJobs takes running jobs from workers that have died.
 func (s *Service) recoverJobs(ctx context.Context, entries []store.Entry) {
 	for _, entry := range entries {
-		if entry.Status != store.Running {
-			continue
-		}
 		if err := s.recoverJob(ctx, entry); err == nil {
 			s.metrics.interruptions.Inc()
 			s.log.Warn("job interrupted", "job_id", entry.ID, "interruptions", entry.Interruptions+1)

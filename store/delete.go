@@ -28,7 +28,21 @@ func (s *Store) Delete(ctx context.Context, job Entry) error {
 func (s *Store) bury(ctx context.Context, job Entry, chunks []uint64) error {
 	tombstone := Entry{ID: job.ID, Status: deleted, Finished: time.Now().UTC(), Revision: job.Revision}
 	_, err := s.Update(ctx, Job{Entry: tombstone, Remains: chunks})
+	if errors.Is(err, ErrFull) && !s.Embedded() && !job.Status.Active() {
+		// A full cluster takes no tombstone, and would stay full. Other processes find out when
+		// they next read the job.
+		if err = s.purgeRecord(ctx, job); err == nil {
+			s.index.forget(job)
+		}
+	}
 	return err
+}
+
+// purgeRecord removes that revision of a record, and any before it.
+func (s *Store) purgeRecord(ctx context.Context, job Entry) error {
+	return s.retryAction(ctx, func(ctx context.Context) error {
+		return s.jobs.Purge(ctx, jetstream.WithPurgeSubject(jobSubject+job.ID), jetstream.WithPurgeSequence(job.Revision+1))
+	})
 }
 
 // chunksOf includes what interrupted attempts left behind.
@@ -51,13 +65,16 @@ func (s *Store) chunksOf(ctx context.Context, id string) ([]uint64, error) {
 	return chunks, nil
 }
 
+// erase overwrites chunks. That copies their block first, so on a full disk it only deletes them.
 func (s *Store) erase(ctx context.Context, chunks []uint64) error {
+	if s.ensureRoom(blockSize, forRecord) != nil {
+		return s.removeChunks(ctx, chunks, s.files.DeleteMsg)
+	}
+	return s.removeChunks(ctx, chunks, s.files.SecureDeleteMsg)
+}
+
+func (s *Store) removeChunks(ctx context.Context, chunks []uint64, remove func(context.Context, uint64) error) error {
 	for _, sequence := range chunks {
-		remove := s.files.SecureDeleteMsg
-		// Overwriting copies the block first. On a full disk, freeing space matters more.
-		if s.ensureRoom(blockSize, forRecord) != nil {
-			remove = s.files.DeleteMsg
-		}
 		err := s.retryAction(ctx, func(ctx context.Context) error {
 			err := remove(ctx, sequence)
 			if errors.Is(err, jetstream.ErrMsgDeleteUnsuccessful) {

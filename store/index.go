@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -13,12 +12,14 @@ import (
 	"github.com/google/btree"
 )
 
+const degree = 32 // of the B-trees
+
 // index mirrors the record stream, in the stream's order.
 type index struct {
 	activeOnly bool
 	mu         sync.Mutex
 	entries    map[string]*Entry
-	active     map[string]*Entry
+	queue      queue
 	listing    *btree.BTreeG[*Entry]
 	tombstones []Entry
 	revision   uint64        // of the last record seen
@@ -26,9 +27,9 @@ type index struct {
 }
 
 func newIndex(activeOnly bool) *index {
-	const degree = 32
 	return &index{
-		activeOnly: activeOnly, entries: map[string]*Entry{}, active: map[string]*Entry{}, advanced: make(chan struct{}),
+		activeOnly: activeOnly, entries: map[string]*Entry{}, advanced: make(chan struct{}),
+		queue: queue{lanes: map[Lane]*btree.BTreeG[*Entry]{}, running: map[uint64]Entry{}},
 		listing: btree.NewG(degree, func(a, b *Entry) bool {
 			return cmp.Or(cmp.Compare(a.Owner, b.Owner), cmp.Compare(a.Status, b.Status), ByAge(*a, *b)) < 0
 		}),
@@ -52,9 +53,7 @@ func (x *index) put(entry Entry) {
 		entry.Owner = unique.Make(entry.Owner).Value()
 		x.entries[entry.ID] = &entry
 		x.listing.ReplaceOrInsert(&entry)
-		if entry.Status.Active() {
-			x.active[entry.ID] = &entry
-		}
+		x.queue.add(&entry)
 	}
 }
 
@@ -62,7 +61,7 @@ func (x *index) remove(id string) {
 	if old, ok := x.entries[id]; ok {
 		x.listing.Delete(old)
 		delete(x.entries, id)
-		delete(x.active, id)
+		x.queue.remove(old)
 	}
 }
 
@@ -120,16 +119,6 @@ func (x *index) lookup(id string) (Entry, bool) {
 		return *entry, true
 	}
 	return Entry{}, false
-}
-
-func (x *index) unfinished() []Entry {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	entries := make([]Entry, 0, len(x.active))
-	for entry := range maps.Values(x.active) {
-		entries = append(entries, *entry)
-	}
-	return entries
 }
 
 func (x *index) finishedBefore(cutoff time.Time) (entries []Entry) {

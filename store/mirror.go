@@ -73,9 +73,6 @@ func (s *Store) next(ctx context.Context, stream jetstream.Stream, sequence uint
 	})
 }
 
-// Active lists the queued and running jobs of all owners, in no order.
-func (s *Store) Active() []Entry { return s.index.unfinished() }
-
 // Peek looks a job up in the index, which may be a moment behind Get.
 func (s *Store) Peek(id string) (Entry, bool) { return s.index.lookup(id) }
 

@@ -89,10 +89,8 @@ func (s *Store) Abandoned(calls int) (abandoned []Entry) {
 		return nil
 	}
 	running := map[uint64]Entry{}
-	for _, entry := range s.Active() {
-		if entry.Status == Running {
-			running[entry.Revision] = entry
-		}
+	for _, entry := range s.Running() {
+		running[entry.Revision] = entry
 	}
 	p := &s.pulses
 	p.mu.Lock()

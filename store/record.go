@@ -50,7 +50,7 @@ func (s *Store) Create(ctx context.Context, job Job, input Files) (Job, error) {
 	for {
 		created, err := s.attach(ctx, &job, &job.Input, input, forUpload)
 		if err == nil {
-			// So that Active counts the job. It is safe even if the mirror lags.
+			// So that Waiting counts the job. It is safe even if the mirror lags.
 			_ = s.index.await(ctx, created.Revision, time.Second)
 		}
 		if !errors.Is(err, ErrConflict) {

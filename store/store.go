@@ -148,10 +148,11 @@ func (s *Store) openStreams(ctx context.Context, replicas int) (err error) {
 	// The limit per subject is never reached: setting one makes NATS use 4 MiB blocks, not 8.
 	// Old revisions go by roll-up instead, because removal by a limit leaves no tombstone on
 	// disk, and could be undone by a crash.
+	// DiscardNew makes any limit that an operator adds refuse new jobs, not drop old ones.
 	const neverReached = 1 << 20
 	s.jobs, err = s.openStream(ctx, jetstream.StreamConfig{
 		Name: jobStream, Subjects: []string{jobSubject + "*"}, AllowRollup: true,
-		Replicas: replicas, MaxMsgsPerSubject: neverReached,
+		Replicas: replicas, MaxMsgsPerSubject: neverReached, Discard: jetstream.DiscardNew,
 	})
 	if err != nil {
 		return err
@@ -159,7 +160,7 @@ func (s *Store) openStreams(ctx context.Context, replicas int) (err error) {
 	// Chunks never change, so any replica may serve them. Records come from the leader.
 	s.files, err = s.openStream(ctx, jetstream.StreamConfig{
 		Name: fileStream, Subjects: []string{fileSubject + ">"}, AllowDirect: true,
-		Replicas: replicas, MaxMsgsPerSubject: neverReached,
+		Replicas: replicas, MaxMsgsPerSubject: neverReached, Discard: jetstream.DiscardNew,
 	})
 	return err
 }

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/nats-io/nats-server/v2/server"
 )
 
 func must[T any](value T, err error) T {
@@ -57,11 +58,13 @@ func finished(t *testing.T, s *Store, at time.Time, input, output []byte) Job {
 	return must(s.Complete(t.Context(), job, Files{"labels": output}))
 }
 
-// onDisk tells whether any file in the folder holds the start or the end of data.
+// onDisk tells whether any file in the folder holds the start of any chunk of data.
 func onDisk(t *testing.T, dir string, data []byte) (found bool) {
 	check(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
 		content, _ := os.ReadFile(path)
-		found = found || bytes.Contains(content, data[:32]) || bytes.Contains(content, data[len(data)-32:])
+		for chunk := range slices.Chunk(data, chunkSize) {
+			found = found || bytes.Contains(content, chunk[:32])
+		}
 		return nil
 	}))
 	return found
@@ -75,7 +78,7 @@ func TestFilesOfEverySizeSurviveARestart(t *testing.T) {
 	s.Close()
 
 	s = open(t, dir)
-	if active := s.Active(); len(active) != 1 || active[0].ID != id {
+	if active := s.Heads(func(Entry) bool { return true }); len(active) != 1 || active[0].ID != id {
 		t.Fatalf("queue after restart: %v", active)
 	}
 	read := must(s.Read(t.Context(), id, must(s.Get(t.Context(), id)).Input, "e", "d", "c", "b", "a", "empty", "absent"))
@@ -142,7 +145,7 @@ func TestDeleteOverwritesAndFreesTheID(t *testing.T) {
 func TestSweepTakesExpiredJobsAndOrphansOnly(t *testing.T) {
 	dir := t.TempDir()
 	s, past := open(t, dir), time.Now().Add(-time.Hour)
-	gone := [][]byte{noise(2 * blockSize), noise(300), noise(300), noise(300), noise(300)}
+	gone := [][]byte{noise(2 * blockSize), noise(300), noise(3 * blockSize), noise(300), noise(300)}
 	finished(t, s, past, gone[0], gone[1])
 	waiting := must(s.Create(t.Context(), newJob(""), Files{"image": noise(300)}))
 	finished(t, s, past, gone[2], gone[3])
@@ -221,6 +224,27 @@ func TestFullDiskRefusesUploadsFirst(t *testing.T) {
 	job.Status = Succeeded
 	job = must(s.Complete(t.Context(), job, Files{"labels": noise(10)}))
 	check(t, s.Delete(t.Context(), job.Entry))
+}
+
+func TestFullClusterCanBeEmptied(t *testing.T) {
+	node := must(server.NewServer(&server.Options{
+		Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, JetStream: true, StoreDir: t.TempDir(), JetStreamMaxStore: 20_000,
+	}))
+	node.Start()
+	defer node.Shutdown()
+	s := must(Open(t.Context(), Config{Cluster: Cluster{URL: node.ClientURL()}, Log: slog.New(slog.DiscardHandler)}))
+	defer s.Close()
+	job := finished(t, s, time.Now(), noise(10_000), noise(10))
+	var err error
+	for err == nil {
+		_, err = s.Create(t.Context(), newJob(""), nil)
+	}
+	if !errors.Is(err, ErrFull) {
+		t.Fatal(err)
+	}
+	must(s.Read(t.Context(), job.ID, job.Output, "labels"))
+	check(t, s.Delete(t.Context(), job.Entry))
+	must(s.Create(t.Context(), newJob(""), Files{"image": noise(1000)}))
 }
 
 func TestStoreRestartsAfterAFailedWrite(t *testing.T) {

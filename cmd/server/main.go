@@ -119,7 +119,8 @@ func (f *flags) access(address *net.TCPAddr) (keys api.Keys, hosts []string, err
 	if exposed && f.AllowedHosts == nil {
 		return keys, []string{"*"}, nil
 	}
-	return keys, f.AllowedHosts, nil
+	name, _, err := net.SplitHostPort(f.Addr)
+	return keys, append(f.AllowedHosts, name), err
 }
 
 func (f *flags) storeConfig(log *slog.Logger) store.Config {

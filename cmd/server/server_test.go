@@ -132,9 +132,9 @@ func TestHostsOffLoopback(t *testing.T) {
 		ip    net.IP
 		want  []string
 	}{
-		{flags{AuthByProxy: true}, net.IPv6loopback, nil},
+		{flags{Addr: "laptop:80", AuthByProxy: true}, net.IPv6loopback, []string{"laptop"}},
 		{flags{AuthByProxy: true}, nil, []string{"*"}},
-		{flags{Role: "worker", AllowedHosts: []string{"a.test"}}, nil, []string{"a.test"}},
+		{flags{Addr: "b.test:80", Role: "worker", AllowedHosts: []string{"a.test"}}, nil, []string{"a.test", "b.test"}},
 	} {
 		if _, hosts, err := c.flags.access(&net.TCPAddr{IP: c.ip}); err != nil || !slices.Equal(hosts, c.want) {
 			t.Errorf("%+v: %v, %v", c, hosts, err)

@@ -1,0 +1,99 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// stretch is a run of chunks that belong to no job, with no living chunk between them.
+type stretch struct {
+	chunks      []uint64
+	sizes       []int
+	first, last bool // in the stream
+}
+
+// inner is the range of chunks whose blocks hold nothing that lives.
+func (r stretch) inner() (from, to int) {
+	to = len(r.chunks)
+	for margin := 0; !r.first && from < to && margin < blockSize; from++ {
+		margin += r.sizes[from]
+	}
+	for margin := 0; !r.last && from < to && margin < blockSize; margin += r.sizes[to] {
+		to--
+	}
+	return from, to
+}
+
+// sweepFiles avoids most overwriting. Files expire in about the order of their writing, so whole
+// blocks can be dropped. Only chunks that may share a block with a living one are overwritten.
+func (s *Store) sweepFiles(ctx context.Context, cutoff time.Time, effort time.Duration) error {
+	stretches, err := s.findOrphans(ctx, cutoff)
+	if err != nil {
+		return err
+	}
+	var margins []uint64
+	for _, r := range stretches {
+		from, to := r.inner()
+		if r.first && to > 0 {
+			err = s.retryAction(ctx, func(ctx context.Context) error {
+				return s.files.Purge(ctx, jetstream.WithPurgeSequence(r.chunks[to-1]+1))
+			})
+		} else {
+			err = s.removeChunks(ctx, r.chunks[from:to], s.files.DeleteMsg)
+		}
+		if err != nil {
+			return err
+		}
+		margins = slices.Concat(margins, r.chunks[:from], r.chunks[to:])
+	}
+	start := time.Now()
+	for _, sequence := range margins {
+		if err := s.erase(ctx, []uint64{sequence}); err != nil || time.Since(start) > effort {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) findOrphans(ctx context.Context, cutoff time.Time) (found []stretch, err error) {
+	current := stretch{first: true}
+	for sequence := uint64(1); ; {
+		message, err := s.next(ctx, s.files, sequence)
+		if current.last = errors.Is(err, ErrNotFound); current.last || err == nil && !message.Time.Before(cutoff) {
+			return append(found, current), nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		orphan, err := s.isOrphan(ctx, message.Subject)
+		if err != nil {
+			return nil, err
+		}
+		if orphan {
+			current.chunks = append(current.chunks, message.Sequence)
+			current.sizes = append(current.sizes, len(message.Subject)+len(message.Data))
+		} else {
+			found, current = append(found, current), stretch{}
+		}
+		sequence = message.Sequence + 1
+	}
+}
+
+// isOrphan asks the record itself, since a mistake here would lose a job.
+func (s *Store) isOrphan(ctx context.Context, subject string) (bool, error) {
+	id, rest, _ := strings.Cut(strings.TrimPrefix(subject, fileSubject), ".")
+	bundle, _, _ := strings.Cut(rest, ".")
+	if _, uploading := s.uploads.Load(bundle); uploading {
+		return false, nil
+	}
+	job, err := s.Get(ctx, id)
+	if errors.Is(err, ErrNotFound) {
+		return true, nil
+	}
+	return err == nil && !job.Status.Active() && bundle != job.Input.Name && bundle != job.Output.Name, err
+}
