@@ -126,10 +126,9 @@ func (r *refiner) candidates(near []candidate, cx, cy int) []candidate {
 }
 
 // fitColours gives each candidate its mean colour in the 5×5 cells round (cx, cy). They share one variance:
-// the spread of those cells, and the noise that reducing the picture hid.
+// the spread of the basin that weighs most there, since a thin one is all mixtures, and the noise that reducing the picture hid.
 func (r *refiner) fitColours(near []candidate, cx, cy int) {
-	var weights [9]float32
-	var squares, total float32
+	var weights, squares [9]float32
 	for y := max(0, cy-2); y < min(r.cues.Height, cy+3); y++ {
 		for i := y*r.cues.Width + max(0, cx-2); i < y*r.cues.Width+min(r.cues.Width, cx+3); i++ {
 			c := slices.IndexFunc(near, func(c candidate) bool { return c.basin == r.basins[i] })
@@ -142,10 +141,9 @@ func (r *refiner) fitColours(near []candidate, cx, cy int) {
 			}
 			for channel, v := range r.cues.Picture.Pix[4*i:][:3] {
 				near[c].slope[channel] += weight * float32(v)
-				squares += weight * float32(v) * float32(v)
+				squares[c] += weight * float32(v) * float32(v)
 			}
 			weights[c] += weight
-			total += weight
 		}
 	}
 	for c := range near {
@@ -154,9 +152,10 @@ func (r *refiner) fitColours(near []candidate, cx, cy int) {
 			near[c].slope[channel] = mean
 			near[c].offset -= mean * mean / 2
 		}
-		squares += 2 * near[c].offset * weights[c]
 	}
-	precision := 1 / (leastVariance + max(0, squares/total) + r.noise(cx, cy))
+	most := slices.Index(weights[:], slices.Max(weights[:]))
+	spread := squares[most]/weights[most] + 2*near[most].offset
+	precision := 1 / (leastVariance + max(0, spread) + r.noise(cx, cy))
 	for c := range near {
 		near[c].offset *= precision
 		for channel := range 3 {
@@ -165,8 +164,8 @@ func (r *refiner) fitColours(near []candidate, cx, cy int) {
 	}
 }
 
-// noise samples a cell's diagonal for squared differences between neighbours. It takes the lesser of
-// the one across and the one down, so that a clean edge counts for little.
+// noise is the median squared difference between neighbours along a cell's diagonal. Each pixel gives
+// the lesser of the differences across and down, so that a clean edge counts for nothing.
 func (r *refiner) noise(cx, cy int) float32 {
 	factor, p := r.cues.Factor, r.full
 	difference := func(i, j int) (sum int) {
@@ -176,13 +175,16 @@ func (r *refiner) noise(cx, cy int) float32 {
 		}
 		return sum
 	}
-	var sum, samples int
-	for d := 0; d < factor && cx*factor+d+1 < p.Width && cy*factor+d+1 < p.Height; d++ {
+	samples := make([]int, 0, 8)
+	for d := 0; d < factor && cx*factor+d+1 < p.Width && cy*factor+d+1 < p.Height; d += 1 + factor/cap(samples) {
 		i := (cy*factor+d)*p.Width + cx*factor + d
-		sum += min(difference(i, i+1), difference(i, i+p.Width))
-		samples++
+		samples = append(samples, min(difference(i, i+1), difference(i, i+p.Width)))
 	}
-	return float32(sum) / float32(max(1, samples))
+	if len(samples) == 0 {
+		return 0
+	}
+	slices.Sort(samples)
+	return float32(samples[len(samples)/2])
 }
 
 // assign fills one row of a cell.

@@ -30,5 +30,24 @@ func thinLines(cues *cue.Maps) []bool {
 			}
 		}
 	})
+	bridgeCorners(thin, lab)
 	return thin
+}
+
+// bridgeCorners makes a slanting line 4-connected. Where two of its pixels meet only at a corner,
+// it adds the likelier of the other two pixels at that corner.
+func bridgeCorners(thin []bool, lab *picture.Lab) {
+	for i, marked := range thin[:len(thin)-lab.Width] {
+		for side := -1; marked && side <= 1; side += 2 {
+			beside, below := i+side, i+lab.Width
+			if x := i%lab.Width + side; x < 0 || x == lab.Width || !thin[below+side] || thin[beside] || thin[below] {
+				continue
+			}
+			if cue.SquaredContrast(lab, i, beside) < cue.SquaredContrast(lab, i, below) {
+				thin[beside] = true
+			} else {
+				thin[below] = true
+			}
+		}
+	}
 }
