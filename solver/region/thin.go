@@ -30,8 +30,32 @@ func thinLines(cues *cue.Maps) []bool {
 			}
 		}
 	})
+	for range reach {
+		lengthen(thin, lab)
+	}
 	bridgeCorners(thin, lab)
 	return thin
+}
+
+// lengthen carries each line one pixel further where its colour goes on. The ground is uneven
+// near the body that a line grows from, and the line must reach that body to merge with it.
+func lengthen(thin []bool, lab *picture.Lab) {
+	const alike = 6 * 6
+	width := lab.Width
+	var added []int
+	for i := width + 1; i < len(thin)-width-1; i++ {
+		if !thin[i] || i%width == 0 || i%width == width-1 {
+			continue
+		}
+		for _, step := range [...]int{1, -1, width, -width, width + 1, -width - 1, width - 1, -width + 1} {
+			if thin[i-step] && !thin[i+step] && cue.SquaredContrast(lab, i, i+step) < alike {
+				added = append(added, i+step)
+			}
+		}
+	}
+	for _, i := range added {
+		thin[i] = true
+	}
 }
 
 // bridgeCorners makes a slanting line 4-connected. Where two of its pixels meet only at a corner,
