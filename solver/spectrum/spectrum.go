@@ -6,6 +6,7 @@ package spectrum
 
 import (
 	"context"
+	"slices"
 
 	"segmentd/solver/block"
 	"segmentd/solver/eigen"
@@ -88,6 +89,9 @@ type solve struct {
 const smallGraph = 500
 
 func newSolve(p Problem, h *multigrid.Hierarchy) *solve {
+	if !slices.ContainsFunc(p.Mass.Diagonal, func(d float32) bool { return d > 0 }) {
+		p.Mass.Diagonal = nil
+	}
 	if p.Graph.Nodes() < smallGraph {
 		p.Tolerance, p.Guards = p.Tolerance/10, 3*p.Guards
 	}

@@ -210,3 +210,19 @@ func TestTiesCarryALabelAndRowsAreUnit(t *testing.T) {
 		}
 	}
 }
+
+func TestGraphWithoutEdges(t *testing.T) {
+	for _, links := range []graph.Links{
+		{Cannot: [][2]int32{{0, 1}, {2, 3}}},
+		{Groups: [][]int32{{0}, {1}}},
+		{Groups: [][]int32{{0, 4}, {1}}, Must: [][2]int32{{2, 5}}, Cannot: [][2]int32{{2, 3}}},
+	} {
+		result, err := Embed(t.Context(), embedding.Problem{Graph: graph.FromEdges(8, nil), K: 6, Links: links}, Settings{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if math.IsNaN(graph.Total(result.Rows.Data)) || slices.Equal(result.Rows.Row(0), result.Rows.Row(1)) || !result.Converged {
+			t.Errorf("%v: converged %v, with the rows %v", links, result.Converged, result.Rows.Data)
+		}
+	}
+}
