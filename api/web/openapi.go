@@ -67,7 +67,8 @@ func (s spec) Operations() []operation {
 	var all []operation
 	for _, path := range s.Paths {
 		item := path.Value
-		for _, method := range (ordered[*operation]{{"GET", item.Get}, {"POST", item.Post}, {"DELETE", item.Delete}}) {
+		methods := ordered[*operation]{{"GET", item.Get}, {"POST", item.Post}, {"DELETE", item.Delete}}
+		for _, method := range methods {
 			if method.Value == nil {
 				continue
 			}
