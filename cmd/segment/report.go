@@ -116,7 +116,7 @@ func (o outcome) remarks(alone bool) []string {
 }
 
 func shortfalls(solve solver.Solve, violations int) (remarks []string) {
-	if !solve.Converged {
+	if !solve.Converged && solve.J1 == nil { // CCNCut often ends at its cap on iterations; --json tells of that.
 		remarks = append(remarks, fmt.Sprintf("the solve stopped before it converged (residual %.2g)", solve.Residual))
 	}
 	if violations > 0 {

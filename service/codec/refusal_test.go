@@ -30,19 +30,19 @@ func TestUnsupportedFormatsAreNamed(t *testing.T) {
 	frame := bytes.Index(photo, []byte{0xff, jpegBaseline})
 	strip := make([]byte, 4*width*height)
 	for name, file := range map[string][]byte{
-		"HEIC":            []byte("\x00\x00\x00\x18ftypheic\x00\x00\x00\x00mif1heic"),
-		"PDF":             []byte("%PDF-1.7\n"),
-		"SVG":             []byte(`<svg xmlns="http://www.w3.org/2000/svg"/>`),
-		"unknown":         {1, 2, 3, 0, 0, 9},
-		"arithmetic":      patched(photo, frame+1, "\xc9"),
-		"lossless JPEG":   patched(photo, frame+1, "\xc3"),
-		"12-bit JPEG":     patched(photo, frame+4, "\x0c"),
-		"subsampling":     patched(photo, frame+11, "\x31"),
-		"floating-point":  rawTIFF(tags{tagBits: {32}, tagSampleFormat: {3}}, strip),
-		"JPEG compressio": rawTIFF(tags{tagCompression: {7}}, strip),
-		"5 channels":      rawTIFF(tags{tagSamples: {5}}, strip),
-		"raw file":        rawTIFF(tags{tagSubfileType: {1}}, strip),
-		"compressed BMP":  patched(asBMP(scene()), bmpCompression, "\x01"),
+		"HEIC":           []byte("\x00\x00\x00\x18ftypheic\x00\x00\x00\x00mif1heic"),
+		"PDF":            []byte("%PDF-1.7\n"),
+		"SVG":            []byte(`<svg xmlns="http://www.w3.org/2000/svg"/>`),
+		"unknown":        {1, 2, 3, 0, 0, 9},
+		"arithmetic":     patched(photo, frame+1, "\xc9"),
+		"lossless JPEG":  patched(photo, frame+1, "\xc3"),
+		"12-bit JPEG":    patched(photo, frame+4, "\x0c"),
+		"subsampling":    patched(photo, frame+11, "\x31"),
+		"floating-point": rawTIFF(tags{tagBits: {32}, tagSampleFormat: {3}}, strip),
+		"TIFF with JPEG": rawTIFF(tags{tagCompression: {7}}, strip),
+		"5 channels":     rawTIFF(tags{tagSamples: {5}}, strip),
+		"raw file":       rawTIFF(tags{tagSubfileType: {1}}, strip),
+		"compressed BMP": patched(asBMP(scene()), bmpCompression, "\x01"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := Probe(file, DefaultLimits)
