@@ -10,7 +10,7 @@ import (
 )
 
 func walkAVIF(data []byte) (*file, error) {
-	f := &file{format: "AVIF", lossy: true, bytesPerPixel: libavif.BytesPerPixel}
+	f := &file{format: "AVIF", lossy: true, bytesPerPixel: libavif.BytesPerDeepPixel}
 	for kind, body := range boxes(data) {
 		if body == nil && (kind == "mdat" || kind == "meta" || kind == "moov") {
 			return nil, truncated("AVIF")
@@ -28,6 +28,10 @@ func walkAVIF(data []byte) (*file, error) {
 		case "ispe":
 			body.next(4)
 			coded = image.Pt(body.next(4), body.next(4))
+		case "pixi":
+			if body.next(5); body.next(1) == 8 { // The first channel's depth follows the version and the channel count.
+				f.bytesPerPixel = libavif.BytesPer8BitPixel
+			}
 		case "clap":
 			aperture = body
 		case "irot":
@@ -47,7 +51,7 @@ func walkAVIF(data []byte) (*file, error) {
 	shown := cleanAperture(aperture, coded)
 	f.width, f.height = shown.Dx(), shown.Dy()
 	f.decode = func() (image.Image, error) {
-		img, err := libavif.Decode(joinAssociations(data), coded.X, coded.Y)
+		img, err := libavif.Decode(joinAssociations(data), coded.X, coded.Y, f.bytesPerPixel)
 		if err != nil || shown.Size() == coded {
 			return img, err
 		}

@@ -25,8 +25,12 @@ import (
 //go:embed decode.wasm.gz
 var compressedModule []byte
 
-// BytesPerPixel bounds the sandbox's memory: 16-bit YUVA planes, libaom's work space and two RGBA64 pictures.
-const BytesPerPixel = 40
+// The memory that a pixel may take in the sandbox: YUVA planes, libaom's work space and two RGBA pictures.
+// Photos in 4:2:0 take about 22 and 33 bytes; the rest is for full chroma and alpha.
+const (
+	BytesPer8BitPixel = 36
+	BytesPerDeepPixel = 56
+)
 
 var wasm = sync.OnceValues(func() ([]byte, error) {
 	r, err := gzip.NewReader(bytes.NewReader(compressedModule))
@@ -39,12 +43,15 @@ var wasm = sync.OnceValues(func() ([]byte, error) {
 // machineCode keeps what the first picture compiled for the later ones.
 var machineCode = sync.OnceValue(wazero.NewCompilationCache)
 
+// compiling makes pictures that come together wait for one compilation.
+var compiling sync.Mutex
+
 var errUndecodable = errors.New("its AV1 data does not decode")
 
 // Decode returns the first frame, which must have the given size, as *image.RGBA or *image.RGBA64.
-func Decode(data []byte, width, height int) (image.Image, error) {
-	const pageBytes, maxPages, baseBytes = 64 << 10, 1 << 16, 64 << 20
-	pages := min(maxPages, (baseBytes+2*int64(len(data))+BytesPerPixel*int64(width)*int64(height))/pageBytes)
+func Decode(data []byte, width, height int, bytesPerPixel int64) (image.Image, error) {
+	const pageBytes, maxPages, baseBytes = 64 << 10, 1 << 16, 16 << 20
+	pages := min(maxPages, (baseBytes+2*int64(len(data))+bytesPerPixel*int64(width)*int64(height))/pageBytes)
 	ctx := context.Background()
 	runtime := wazero.NewRuntimeWithConfig(ctx,
 		wazero.NewRuntimeConfig().WithCompilationCache(machineCode()).WithMemoryLimitPages(uint32(pages)).WithMemoryCapacityFromMax(true))
@@ -56,7 +63,9 @@ func Decode(data []byte, width, height int) (image.Image, error) {
 	if _, err := wasi_snapshot_preview1.Instantiate(ctx, runtime); err != nil {
 		return nil, err
 	}
+	compiling.Lock()
 	compiled, err := runtime.CompileModule(ctx, code)
+	compiling.Unlock()
 	if err != nil {
 		return nil, err
 	}
