@@ -57,7 +57,7 @@ def watershed(rgb: Bytes, marks: Indices) -> Indices:
     # OpenCV leaves the frame and the ridges unlabelled: pad the first away, and give the second to a neighbour.
     padded = cv2.watershed(np.pad(rgb, ((1, 1), (1, 1), (0, 0)), mode="edge"), np.pad(marks, 1))
     labels = np.maximum(padded[1:-1, 1:-1], 0).astype(np.uint16)
-    return np.where(labels > 0, labels, cv2.dilate(labels, np.ones((3, 3), np.uint8))).astype(np.int32)
+    return np.asarray(np.where(labels > 0, labels, cv2.dilate(labels, np.ones((3, 3), np.uint8))), dtype=np.int32)
 
 
 def grabcut(rgb: Bytes, marks: Indices | None, box: list[int] | None) -> Indices:

@@ -24,6 +24,9 @@ func TestRankSums(t *testing.T) {
 }
 
 func TestEveryPartFillsItsTables(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes over a hundred solves")
+	}
 	tasks, err := eval.Tasks(evaltest.Folder(t, map[string]evaltest.Painter{
 		"images/a.png": evaltest.Square(230, 40), "truth/a_1.png": evaltest.Square(1, 2),
 	}))
