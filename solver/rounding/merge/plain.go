@@ -40,8 +40,9 @@ func mergerOfGraph(p Problem) *merger {
 func (j *weightJudge) price(m *merger, listed []int32) []price {
 	const (
 		jumpShare = 0.25
-		// evenOdds is the height, in means of all edges, of a border that is as likely real as not.
-		evenOdds = 4
+		// evenOdds is the cost of a border that is as likely real as not: five times the mean edge's height
+		// round a hundredth of the graph.
+		evenOdds = 1.6
 		// leastHeight lets size decide on flat ground.
 		leastHeight = 0.02
 	)
@@ -54,7 +55,8 @@ func (j *weightJudge) price(m *merger, listed []int32) []price {
 				height += jumpShare * (m.guide.jump(e) - height)
 			}
 			size := balance(m.sizes[m.neighbours[e][0]], m.sizes[m.neighbours[e][1]])
-			prices[i] = price{cost: (height + leastHeight) * root(root(size)), same: 1 / (1 + height*height/(evenOdds*evenOdds))}
+			cost := (height + leastHeight) * root(root(size))
+			prices[i] = price{cost: cost, same: 1 / (1 + cost*cost/(evenOdds*evenOdds))}
 		}
 	})
 	return prices
