@@ -94,6 +94,15 @@ func TestAMarkMovesItsRegion(t *testing.T) {
 	}
 }
 
+func TestALabelReachesWhatLooksLikeItsMarks(t *testing.T) {
+	// Six squares of 30×30 pixels, of which one is marked.
+	img := grainy(210, 140, func(x, y int) int { return min(1, (x+50)%70/30+(y+50)%70/30) })
+	marks := constraint.Set{Groups: []constraint.Group{group(1, constraint.Point{35, 35}), group(2, constraint.Point{70, 70})}}
+	if s := segment(t, solver.Prepare(img), solver.Options{Constraints: marks}).Summary.Segments; s[0].Area != 6*30*30 {
+		t.Errorf("segments %v", s)
+	}
+}
+
 func TestOneLabelOrABoxCutsOutTheObject(t *testing.T) {
 	img, object := disc(96, 72), image.Rect(28, 16, 69, 57)
 	click := []constraint.Group{group(1, constraint.Point{48, 36})}

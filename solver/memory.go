@@ -23,7 +23,7 @@ func EstimateMemory(width, height int, o Options) int64 {
 	if err != nil {
 		return 0
 	}
-	const base, perPixel, perBoxedPixel, perMark = 5 << 20, 11, 6, 200
+	const base, perPixel, perBoxedPixel, perMark = 3 << 20, 13, 6, 280
 	s := shape{options: o, marks: marks}
 	bytes := base + perPixel*s.cells(1) + perMark*int64(len(marks.Runs)+len(marks.Ends))
 	if o.Graph == "regions" {
@@ -56,10 +56,13 @@ func (s shape) workingPixels(factor int) int64 {
 }
 
 func (s shape) onRegions() int64 {
-	const superpixels, perRegion, perRegionAndLabel, arcs = 1500, 3000, 100, 6
+	const superpixels, perRegion, perTiedPixel, arcs = 1100, 3000, 50, 6
 	working := s.workingPixels(s.options.Downsample)
 	nodes := min(s.cells(1), superpixels+int64(len(s.marks.Ends)))
-	bytes := perContourPixel*working + nodes*int64(perRegion+perRegionAndLabel*len(s.marks.Labels)) + s.solving(nodes, arcs)
+	bytes := perContourPixel*working + nodes*perRegion + s.solving(nodes, arcs)
+	if len(s.marks.Labels) > 0 {
+		bytes += perTiedPixel * working
+	}
 	if s.options.Affinity == "gpb" {
 		bytes += perGPbPixel * working
 	}
@@ -72,7 +75,7 @@ func (s shape) onPixels() int64 {
 	bytes := s.solving(nodes, 4)
 	if s.options.Affinity == "gpb" {
 		// The detector's garbage is gone before the solve peaks.
-		bytes = max(s.solving(nodes, gpb.Neighbours(s.options.Radius)), (perGPbPixel+140)*nodes)
+		bytes = max(s.solving(nodes, gpb.Neighbours(s.options.Radius)), (perGPbPixel+330)*nodes)
 	}
 	if s.options.Rounding == "merge" {
 		bytes += perMergedNode * nodes
@@ -86,13 +89,15 @@ func (s shape) onPixels() int64 {
 
 // solving is the memory of the graph and its embedding.
 func (s shape) solving(nodes int64, arcs int) int64 {
-	const perSquaredColumn, perLinkedNode, perLinkedArc = 800, 60, 12
+	const perSquaredColumn, perLinkedNode, perLinkedArc = 2000, 60, 12
+	// Beyond this width, the small dense matrices are collected as fast as they grow.
+	const mostColumns = 160
 	f, columns := methods[s.options.Method].footprint, s.columns()
 	perNode := f.node + f.nodeColumn*columns + arcs*(f.arc+f.arcColumn*columns)
 	if !s.marks.Empty() {
 		perNode += perLinkedNode + arcs*perLinkedArc
 	}
-	bytes := nodes*int64(perNode) + int64(perSquaredColumn*columns*columns)
+	bytes := nodes*int64(perNode) + int64(perSquaredColumn*min(columns, mostColumns)*min(columns, mostColumns))
 	if s.options.Embedding {
 		bytes += 4 * int64(columns) * max(nodes, s.workingPixels(s.options.Downsample))
 	}
@@ -103,8 +108,7 @@ func (s shape) solving(nodes int64, arcs int) int64 {
 func (s shape) columns() int {
 	c := cutting{options: s.options, links: graph.Links{Groups: make([][]int32, len(s.marks.Labels))}}
 	if c.options.K == 0 {
-		// An automatic k is seldom higher.
-		c.options.K = 14
+		c.options.K = mostScouted
 	}
 	dims := roundings[s.options.Rounding].size(&c)
 	switch {

@@ -23,10 +23,10 @@ type method struct {
 }
 
 var methods = map[string]method{
-	"ncut":        {embed: embedNCut, sigma: 0.25, footprint: footprint{node: 90, nodeColumn: 33, arc: 12}},
+	"ncut":        {embed: embedNCut, sigma: 0.25, footprint: footprint{node: 80, nodeColumn: 35, arc: 12}},
 	"fastge":      {embed: embedFastGE, sigma: fullSizeSigma, footprint: footprint{node: 110, nodeColumn: 25, arc: 12}},
-	"ccncut-soc":  {embed: embedSOC, sigma: 0.7, ccncut: true, footprint: footprint{node: 240, nodeColumn: 34, arc: 24, arcColumn: 4}},
-	"ccncut-irrq": {embed: embedIRRQ, sigma: 0.7, ccncut: true, footprint: footprint{node: 200, nodeColumn: 48, arc: 44}},
+	"ccncut-soc":  {embed: embedSOC, sigma: 0.7, ccncut: true, footprint: footprint{node: 240, nodeColumn: 39, arc: 24, arcColumn: 4}},
+	"ccncut-irrq": {embed: embedIRRQ, sigma: 0.7, ccncut: true, footprint: footprint{node: 150, nodeColumn: 53, arc: 44}},
 }
 
 func embedNCut(ctx context.Context, _ Options, p embedding.Problem) (embedding.Result, error) {

@@ -7,6 +7,9 @@ import (
 	"segmentd/solver/constraint"
 )
 
+// mostScouted bounds the k that a rounding borrows, so that the memory of its embedding is known beforehand.
+const mostScouted = 14
+
 // scout is the default request on the same picture and marks. It settles what the job's own options cannot.
 func (j *job) scout() (*job, error) {
 	return newJob(j.source, Options{K: j.options.K, Seed: j.options.Seed, Constraints: j.options.Constraints})
@@ -26,7 +29,7 @@ func (j *job) chooseK(ctx context.Context) error {
 			return err
 		}
 	}
-	j.options.K = scout.options.K
+	j.options.K = min(scout.options.K, Count(max(mostScouted, scout.tree.Min)))
 	return nil
 }
 

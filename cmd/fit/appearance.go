@@ -15,12 +15,16 @@ import (
 	"segmentd/solver/region"
 )
 
-var (
-	tasksPerView   = 8
+const (
+	tasksPerView   = 10
 	regionsPerTask = 60
-	judgeSteps     = 4000
-	cellsPerStep   = 1024
-	judgeDecay     = float32(0.05)
+	// The shares of the further views that are drawings of a photo's truth, and scattered shapes.
+	redrawnViews, repeatedViews = 0.05, 0.16
+
+	stepsPerView = 1200
+	cellsPerStep = 1024
+	// judgeDecay is high because 200 photos are soon learnt by heart.
+	judgeDecay = 0.2
 )
 
 // inGrabCut are the training photos that the GrabCut tasks use too. Leaving them out keeps those tasks a fair test.
@@ -32,7 +36,7 @@ func (c command) refitAppearance(ctx context.Context, photos []photo) error {
 	if err != nil {
 		return err
 	}
-	weights, err := fitAppearance(ctx, tasks)
+	weights, err := fitAppearance(ctx, tasks, stepsPerView*max(1, c.Views))
 	if err != nil {
 		return err
 	}
@@ -43,18 +47,22 @@ func (c command) refitAppearance(ctx context.Context, photos []photo) error {
 func makeTasks(ctx context.Context, photos []photo, views int) ([]*task, error) {
 	tasks, failures := make([][]*task, views*len(photos)), make([]error, views*len(photos))
 	parallel.Each(len(tasks), func(i int) {
-		view, random := photos[i%len(photos)], rand.New(rand.NewPCG(5, uint64(i)))
-		if i >= len(photos) {
+		view, random, generate := photos[i%len(photos)], rand.New(rand.NewPCG(5, uint64(i))), newTask
+		switch {
+		case i < len(photos):
+		case random.Float64() < repeatedViews:
+			view, generate = repeats(view.Width, view.Height, random), newTaskOnKinds
+		default:
 			zoom := math.Exp(0.5*random.Float64() - 0.15)
 			shown := func(side int) int { return int(float64(side) * min(1.15, zoom) * (1 - 0.15*random.Float64())) }
-			view = vary(view, shown(view.Width), shown(view.Height), zoom, 0, 0.08, random)
+			view = vary(view, shown(view.Width), shown(view.Height), zoom, 0, redrawnViews, random)
 		}
-		tasks[i], failures[i] = tasksOn(ctx, view, random)
+		tasks[i], failures[i] = tasksOn(ctx, view, generate, random)
 	})
 	return slices.Concat(tasks...), errors.Join(failures...)
 }
 
-func tasksOn(ctx context.Context, p photo, random *rand.Rand) (tasks []*task, err error) {
+func tasksOn(ctx context.Context, p photo, generate func(*region.Map, *things, *rand.Rand) *task, random *rand.Rand) (tasks []*task, err error) {
 	cues, err := contour.Detect(ctx, p.Picture)
 	if err != nil {
 		return nil, err
@@ -67,7 +75,7 @@ func tasksOn(ctx context.Context, p photo, random *rand.Rand) (tasks []*task, er
 		segments = append(segments, majority(m, truth))
 	}
 	for range tasksPerView {
-		if t := newTask(m, newThings(g, segments[random.IntN(len(segments))]), random); t != nil {
+		if t := generate(m, newThings(g, segments[random.IntN(len(segments))]), random); t != nil {
 			t.view, tasks = view, append(tasks, t)
 		}
 	}
@@ -82,7 +90,7 @@ type choice struct {
 }
 
 // fitAppearance fits each round on the beliefs that the rounds before it give.
-func fitAppearance(ctx context.Context, tasks []*task) (weights []byte, err error) {
+func fitAppearance(ctx context.Context, tasks []*task, steps int) (weights []byte, err error) {
 	var earlier *appearance.Judge
 	for round := range appearance.Rounds {
 		choices, failures := make([][]choice, len(tasks)), make([]error, len(tasks))
@@ -92,7 +100,7 @@ func fitAppearance(ctx context.Context, tasks []*task) (weights []byte, err erro
 		if err := errors.Join(failures...); err != nil {
 			return nil, err
 		}
-		judge, loss := fitJudge(slices.Concat(choices...), rand.New(rand.NewPCG(6, uint64(round))))
+		judge, loss := fitJudge(slices.Concat(choices...), steps, rand.New(rand.NewPCG(6, uint64(round))))
 		log.Printf("appearance: round %d of %d, %d tasks, cross-entropy %.4f", round+1, appearance.Rounds, len(tasks), loss)
 		weights, earlier = append(weights, judge.Weights()...), &judge
 	}
@@ -145,14 +153,14 @@ func (t *task) sample(q *appearance.Inquiry, random *rand.Rand) (choices []choic
 }
 
 // fitJudge minimizes the weighted cross-entropy, and returns its mean over the last tenth of the steps.
-func fitJudge(choices []choice, random *rand.Rand) (appearance.Judge, float64) {
+func fitJudge(choices []choice, steps int, random *rand.Rand) (appearance.Judge, float64) {
 	judge := appearance.NewJudge()
 	trainer := neural.NewTrainer(judge.Network, random)
 	input := &trainer.Values[neural.Input]
 	input.Resize(cellsPerStep, 1, appearance.Features)
 	var loss, weights float64
 	var batch []*choice
-	for step := range judgeSteps {
+	for step := range steps {
 		batch = batch[:0]
 		for free, c := input.Row(0), &choices[random.IntN(len(choices))]; len(c.features) <= len(free); c = &choices[random.IntN(len(choices))] {
 			free, batch = free[copy(free, c.features):], append(batch, c)
@@ -162,7 +170,7 @@ func fitJudge(choices []choice, random *rand.Rand) (appearance.Judge, float64) {
 		for _, c := range batch {
 			shares := make([]float32, len(c.features)/appearance.Features)
 			judge.Shares(shares, trainer.Values, first)
-			if step >= judgeSteps*9/10 {
+			if step >= steps*9/10 {
 				loss, weights = loss-float64(c.weight)*math.Log(float64(shares[c.answer])+1e-9), weights+float64(c.weight)
 			}
 			shares[c.answer]--
@@ -172,7 +180,7 @@ func fitJudge(choices []choice, random *rand.Rand) (appearance.Judge, float64) {
 			first += len(shares)
 		}
 		trainer.Backward()
-		trainer.Step(learningRate(0.02, step, judgeSteps), judgeDecay)
+		trainer.Step(learningRate(0.02, step, steps), judgeDecay)
 	}
 	return judge, loss / weights
 }

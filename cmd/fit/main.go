@@ -17,7 +17,7 @@ type command struct {
 	Source      string `default:"." type:"existingdir" help:"The checkout to write the two weights.bin files into."`
 	Steps       int    `default:"20000" help:"Steps for the contour network."`
 	MergeSteps  int    `default:"3000" help:"Steps for the merge model."`
-	Views       int    `default:"5" help:"Views of each photo for the merge model."`
+	Views       int    `default:"5" help:"Views of each photo for the merge or the appearance model."`
 	KeepContour bool   `help:"Keep the built-in contour network, and refit only the merge model."`
 	Appearance  bool   `help:"Refit only the appearance model, on the built-in contour network and merge model. Run it after those change."`
 	Ablation    bool   `help:"Fit nothing: score the built-in weights on the val split, under each embedding and none."`

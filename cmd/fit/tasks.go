@@ -13,7 +13,6 @@ import (
 // task is a question as a user might put it, generated from a truth.
 type task struct {
 	appearance.Question
-	kind string
 	view *appearance.View
 	// answer is each region's true group.
 	answer  []int32
@@ -38,7 +37,7 @@ func newTask(m *region.Map, t *things, random *rand.Rand) *task {
 	}
 	if random.Float64() < 0.4 {
 		t.reduceTo([]int{2, 2, 3, 3, 3, 4, 4, 5, 6, 9}[random.IntN(10)], random)
-		return p.manyLabels(t, parts)
+		return p.manyLabels(t, parts, 0.15)
 	}
 	object, found := t.pickObject(random)
 	if !found {
@@ -53,13 +52,18 @@ func newTask(m *region.Map, t *things, random *rand.Rand) *task {
 	return p.oneObject(&t.nodes[object])
 }
 
-func (p pen) manyLabels(t, parts *things) *task {
+// newTaskOnKinds labels each true segment as it is, however many pieces it has.
+func newTaskOnKinds(m *region.Map, t *things, random *rand.Rand) *task {
+	return pen{&task{regions: t.regions, answer: make([]int32, m.Count)}, m, random}.manyLabels(t, t, 0.5)
+}
+
+func (p pen) manyLabels(t, parts *things, clickShare float64) *task {
 	roots := t.roots()
-	p.kind, p.Groups = "labels", make([][]int32, len(roots))
+	p.Groups = make([][]int32, len(roots))
 	for node := range p.answer {
 		p.answer[node] = int32(slices.Index(roots, t.of(int32(node))))
 	}
-	clicks, thorough := p.random.Float64() < 0.15, p.random.Float64()
+	clicks, thorough := p.random.Float64() < clickShare, p.random.Float64()
 	for group := range int32(len(roots)) {
 		if clicks {
 			p.click(group, 1+p.random.IntN(3))
@@ -81,7 +85,6 @@ func (p pen) manyLabels(t, parts *things) *task {
 func (p pen) oneObject(bounds *region.Node) *task {
 	switch chance := p.random.Float64(); {
 	case chance < 0.4:
-		p.kind = "strokes"
 		bend := 0.2 * float64(p.random.IntN(2))
 		for range 1 + p.random.IntN(2)*p.random.IntN(3) {
 			p.stroke(0, p.holds(0), 2+p.random.IntN(8), 0.15+0.6*p.random.Float64(), bend)
@@ -90,11 +93,9 @@ func (p pen) oneObject(bounds *region.Node) *task {
 			p.stroke(1, p.holds(1), 2, 0.15+0.5*p.random.Float64(), bend)
 		}
 	case chance < 0.6:
-		p.kind = "clicks"
 		p.click(0, 1+p.random.IntN(1+p.random.IntN(8)))
 		p.click(1, 1+p.random.IntN(1+p.random.IntN(8)))
 	case chance < 0.7:
-		p.kind = "lone"
 		if p.random.IntN(2) == 0 {
 			p.click(0, 1+p.random.IntN(2))
 		} else {
@@ -102,7 +103,6 @@ func (p pen) oneObject(bounds *region.Node) *task {
 		}
 		return p.complete(1)
 	default:
-		p.kind = "box"
 		p.box(bounds)
 		if p.random.IntN(3) == 0 {
 			p.click(0, p.random.IntN(3))
