@@ -42,7 +42,7 @@ func TestDegeneratePictures(t *testing.T) {
 			prepared, pic := solver.Prepare(img), picture.From(img)
 			visible := pic.Width*pic.Height - pic.Hidden
 			for i, o := range combinations() {
-				o.K, o.Downsample, o.Embedding = solver.Count(min(visible, []int{0, 1, 2, 5, 40}[i%5])), 1+i%7/6*15, true
+				o.K, o.Downsample, o.Embedding = solver.Count(min(visible, []int{0, 1, 2, 5, 17}[i%5])), 1+i%7/6*15, true
 				if i%4 == 3 {
 					o.Constraints.Groups = []constraint.Group{group(9, constraint.Point{0, 0})}
 				}

@@ -21,7 +21,7 @@ const mostJudged = 1 << 20
 func (j *job) applyAppearance(ctx context.Context) error {
 	n, onRegions := j.nodes.(regionNodes)
 	groups, tied := j.links.Groups, j.assignsGroups()
-	if !onRegions || !(tied || slices.ContainsFunc(groups, isEmpty)) {
+	if !onRegions || (!tied && !slices.ContainsFunc(groups, isEmpty)) {
 		return nil
 	}
 	var beliefs appearance.Beliefs

@@ -106,7 +106,8 @@ func (t *things) joinTwins() {
 	lengths, roots := t.borders(), t.roots()
 	for i, a := range roots {
 		for _, b := range roots[:i] {
-			if lengths[a][b] == 0 && t.unlike(t.sets.Find(a), t.sets.Find(b)) < alike && !(t.inner(t.sets.Find(a)) && t.inner(t.sets.Find(b))) {
+			one, other := t.sets.Find(a), t.sets.Find(b)
+			if lengths[a][b] == 0 && t.unlike(one, other) < alike && (!t.inner(one) || !t.inner(other)) {
 				t.join(a, b)
 			}
 		}

@@ -38,7 +38,7 @@ func TestParseTakesTextAsPeopleSaveIt(t *testing.T) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
-	for _, text := range []string{"", " \n", "{}", `{"groups": null, "must_link": [], "box": null}`} {
+	for _, text := range []string{"{}", `{"groups": null, "must_link": [], "box": null}`} {
 		if got, err := constraint.Parse([]byte(text)); err != nil || !got.Empty() {
 			t.Errorf("%q: got %+v, %v", text, got, err)
 		}
@@ -59,6 +59,7 @@ var faults = []struct{ text, want string }{
 	{"{\n\"box\": [1, 1, 5, 5],\n}", "invalid JSON"},
 	{`{"groups": [`, "ends early"},
 	{`{} {}`, "more text"},
+	{" \n", "is empty"},
 	{`[]`, "an object"},
 	{`{"must_link": [` + strings.Repeat("[[1,1],[2,2]],", constraint.MaxPairs) + `[[1,1],[2,2]]]}`, "more than 100000 pairs"},
 	{`{"groups": [{"label": 1, "points": [[10, 70]]}]}`, "[10, 70] in the group with label 1 is outside the 100×50 picture"},

@@ -16,7 +16,7 @@ import (
 
 // Parse reads constraints from JSON, in UTF-8 or, after a byte-order mark, UTF-16.
 // A fractional point means the pixel that it falls in; a fractional box, every pixel that it touches.
-// Blank text is the empty Set. Any error is an *Error.
+// Any error is an *Error.
 //
 // It walks the tokens itself, because json.Unmarshal lets a repeated key replace the first,
 // reads null as 0, and builds a list in full before its length can be refused.
@@ -29,7 +29,7 @@ func Parse(data []byte) (Set, error) {
 		return Set{}, malformed("cannot be read as text: %v", err)
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
-		return Set{}, nil
+		return Set{}, malformed("the text is empty; send {} for no constraints")
 	}
 	p := parser{text: text, decoder: json.NewDecoder(bytes.NewReader(text))}
 	if err := p.document(); err != nil {

@@ -71,8 +71,9 @@ func (c *classList) add(nodes []int32, joined map[int32][]int32) {
 		}
 	}
 	take(nodes)
-	for i := 0; i < len(members); i++ {
-		take(joined[members[i]])
+	for done := 0; done < len(members); {
+		take(joined[members[done]])
+		done++
 	}
 	if len(members) > 0 {
 		c.members = append(c.members, members)
