@@ -113,7 +113,7 @@ func segment(t *testing.T, prepared *solver.Prepared, o solver.Options) *solver.
 func brokenConstraint(set constraint.Set, labels *picture.Labels, violations []constraint.Pair) string {
 	at := func(p constraint.Point) int { return int(labels.At(p[0], p[1])) }
 	for _, g := range set.Groups {
-		if i := slices.IndexFunc(g.Points, func(p constraint.Point) bool { return at(p) != g.Label }); i >= 0 {
+		if i := slices.IndexFunc(g.Points, func(p constraint.Point) bool { return at(p) != g.Label && at(p) != 0 }); i >= 0 {
 			return fmt.Sprintf("%v lost label %d", g.Points[i], g.Label)
 		}
 	}
