@@ -79,7 +79,8 @@ func (l *Lattice) divide(node int32, marks []mark) []int32 {
 // Parents lists, for each node that Split added, the node of the cell that it came from.
 func (l *Lattice) Parents() []int32 { return l.parents }
 
-// Extend turns a graph of the cells into one of all nodes: each added node has its cell's neighbours.
+// Extend turns a graph of the cells into one of all nodes: each added node has its cell's neighbours,
+// and is joined to the rest of the cell by the weakest of those edges.
 func (l *Lattice) Extend(cells *graph.Graph) *graph.Graph {
 	if len(l.parents) == 0 {
 		return cells
@@ -87,6 +88,11 @@ func (l *Lattice) Extend(cells *graph.Graph) *graph.Graph {
 	var edges []graph.Edge
 	for i, parent := range l.parents {
 		adj, weight := cells.Row(int(parent))
+		var sibling float32 = 1
+		if len(weight) > 0 {
+			sibling = slices.Min(weight)
+		}
+		edges = append(edges, graph.Edge{A: int32(l.cells + i), B: parent, Weight: sibling})
 		for e, neighbour := range adj {
 			edges = append(edges, graph.Edge{A: int32(l.cells + i), B: neighbour, Weight: weight[e]})
 		}
