@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"segmentd/solver/constraint"
+	"segmentd/solver/disjoint"
 	"segmentd/solver/picture"
 	"segmentd/solver/rounding/merge"
 )
@@ -81,32 +82,25 @@ func (h *Hierarchy) Cut(k int) (*picture.Labels, error) {
 
 // labelsAt gives each leaf its label. Segments without a group take the spare labels, in reading order.
 func (t *storedTree) labelsAt(k int) []uint16 {
-	segment := make([]uint16, t.Finest+1)
-	for leaf := range segment {
-		segment[leaf] = uint16(leaf)
-	}
+	sets := disjoint.New(t.Finest + 1)
+	segment := func(leaf uint16) int32 { return sets.Find(int32(leaf)) }
 	for _, join := range t.Joins[:t.Finest-k] {
-		a, b := segment[join[0]], segment[join[1]]
-		for leaf := range segment {
-			if segment[leaf] == b {
-				segment[leaf] = a
-			}
-		}
+		sets.Join(segment(join[0]), segment(join[1]))
 	}
-	labelOf, taken := make([]uint16, len(segment)), []uint16{}
+	labelOf, taken := make([]uint16, t.Finest+1), []uint16{}
 	for _, pin := range t.Pinned {
-		labelOf[segment[pin[0]]], taken = pin[1], append(taken, pin[1])
+		labelOf[segment(pin[0])], taken = pin[1], append(taken, pin[1])
 	}
 	spare := constraint.Spare(taken, t.Finest)
 	for _, leaf := range t.Leaves {
-		if leaf != 0 && labelOf[segment[leaf]] == 0 {
-			labelOf[segment[leaf]], spare = spare[0], spare[1:]
+		if root := segment(leaf); leaf != 0 && labelOf[root] == 0 {
+			labelOf[root], spare = spare[0], spare[1:]
 		}
 	}
-	for leaf, root := range segment {
-		segment[leaf] = labelOf[root]
+	for leaf := range labelOf {
+		labelOf[leaf] = labelOf[segment(uint16(leaf))]
 	}
-	return segment
+	return labelOf
 }
 
 // MarshalBinary writes a version byte, then the levels.
