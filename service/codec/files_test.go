@@ -215,3 +215,10 @@ func wantRefusal(t *testing.T, err error, kind Kind, words ...string) {
 		}
 	}
 }
+
+// webpAnimation repeats a frame's chunks, at (2, 4) on a canvas that just holds the tests' picture there.
+func webpAnimation(frame []byte, count int) []byte {
+	place := []byte{1, 0, 0, 2, 0, 0, width - 1, 0, 0, height - 1, 0, 0, 0, 0, 0, 0}
+	return riffChunk("RIFF", slices.Concat([]byte("WEBP"), riffChunk("VP8X", []byte{2, 0, 0, 0, width + 1, 0, 0, height + 3, 0, 0}),
+		bytes.Repeat(riffChunk("ANMF", append(place, frame...)), count)))
+}
