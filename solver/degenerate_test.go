@@ -25,6 +25,7 @@ func islands(hidden uint8) *image.NRGBA {
 }
 
 func TestDegeneratePictures(t *testing.T) {
+	skipIfShort(t)
 	random := rand.New(rand.NewPCG(5, 6))
 	for name, img := range map[string]*image.NRGBA{
 		"one colour":   paint(20, 14, func(_, _ int) color.NRGBA { return grey(90) }),

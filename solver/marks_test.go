@@ -42,6 +42,7 @@ func TestEveryCombinationKeepsMixedConstraints(t *testing.T) {
 }
 
 func TestPairsFromATrueLabellingComeBackSatisfied(t *testing.T) {
+	skipIfShort(t)
 	const width, height = 36, 28
 	prepared, all := solver.Prepare(quarters(width, height)), papersAndDefault()
 	for seed := range 48 {
@@ -104,6 +105,7 @@ func TestALabelReachesWhatLooksLikeItsMarks(t *testing.T) {
 }
 
 func TestOneLabelOrABoxCutsOutTheObject(t *testing.T) {
+	skipIfShort(t)
 	img, object := disc(96, 72), image.Rect(28, 16, 69, 57)
 	click := []constraint.Group{group(1, constraint.Point{48, 36})}
 	for name, marks := range map[string]constraint.Set{

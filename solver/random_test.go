@@ -12,6 +12,7 @@ import (
 
 // Tiny pictures crowd every kind of constraint together, on transparent pixels and in one cell too.
 func FuzzAnyAcceptedRequestSucceeds(f *testing.F) {
+	skipIfShort(f)
 	for seed := range uint64(150) {
 		f.Add(seed)
 	}

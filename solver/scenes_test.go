@@ -135,3 +135,11 @@ func brokenConstraint(set constraint.Set, labels *picture.Labels, violations []c
 	}
 	return ""
 }
+
+// skipIfShort leaves out a test that sweeps many requests, each of which others cover for data races.
+func skipIfShort(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("a long sweep")
+	}
+}

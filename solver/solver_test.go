@@ -7,6 +7,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"sync"
 	"testing"
 
 	"segmentd/solver"
@@ -63,6 +64,23 @@ func TestThreadsChangeNothing(t *testing.T) {
 			t.Errorf("%s depends on the threads", nameOf(o))
 		}
 	}
+}
+
+func TestPreparedServesRequestsAtOnce(t *testing.T) {
+	img := disc(64, 48)
+	prepared := solver.Prepare(img)
+	var requests sync.WaitGroup
+	for _, o := range []solver.Options{{K: 2}, {K: 3}, {Constraints: constraint.Set{Box: &constraint.Box{8, 2, 48, 44}}}} {
+		want := segment(t, solver.Prepare(img), o).Labels.Pix
+		for range 2 {
+			requests.Go(func() {
+				if got, err := prepared.Segment(t.Context(), o); err != nil || !slices.Equal(got.Labels.Pix, want) {
+					t.Errorf("%s differs beside other requests: %v", nameOf(o), err)
+				}
+			})
+		}
+	}
+	requests.Wait()
 }
 
 func TestEachStageCanBeCancelled(t *testing.T) {
