@@ -75,14 +75,16 @@ func (s shape) onPixels() int64 {
 	bytes := s.solving(nodes, 4)
 	if s.options.Affinity == "gpb" {
 		// The detector's garbage is gone before the solve peaks.
-		bytes = max(s.solving(nodes, gpb.Neighbours(s.options.Radius)), (perGPbPixel+330)*nodes)
+		bytes = max(s.solving(nodes, gpb.Neighbours(s.options.Radius)), (perGPbPixel+400)*nodes)
 	}
 	if s.options.Rounding == "merge" {
 		bytes += perMergedNode * nodes
 	}
 	scouted := s.options.K == 0 && s.options.Rounding != "merge" || len(s.marks.Labels) == 1 || s.marks.Box != nil
 	if scouted || s.options.Affinity == "contour" {
-		bytes += perContourPixel * s.workingPixels(1)
+		// The solve reuses some of the room that finding the contours took.
+		contours := perContourPixel * s.workingPixels(1)
+		bytes = max(bytes, contours) + min(bytes, contours)*2/3
 	}
 	return bytes
 }
@@ -94,6 +96,8 @@ func (s shape) solving(nodes int64, arcs int) int64 {
 	const mostColumns = 160
 	f, columns := methods[s.options.Method].footprint, s.columns()
 	perNode := f.node + f.nodeColumn*columns + arcs*(f.arc+f.arcColumn*columns)
+	// Wide blocks take more iterations, so their garbage comes nearer to all that the collector allows.
+	perNode += perNode * min(columns, 128) / 256
 	if !s.marks.Empty() {
 		perNode += perLinkedNode + arcs*perLinkedArc
 	}
