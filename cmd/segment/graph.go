@@ -52,6 +52,9 @@ func (c *graphCommand) Run(ctx context.Context, streams console) error {
 	if c.File == stdio && c.Constraints == stdio {
 		return usage("only one file can come from standard input")
 	}
+	if err := refuseOverwrite(c.Out, []string{c.File, c.Constraints}); err != nil {
+		return err
+	}
 	network, marks, err := c.read(streams)
 	if err != nil {
 		return err

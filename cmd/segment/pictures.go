@@ -56,7 +56,7 @@ func (c *picturesCommand) Run(ctx context.Context, streams console) error {
 	if err != nil {
 		return err
 	}
-	inputs := batch.Find(c.Inputs, c.Out, isResult)
+	inputs := batch.Find(c.Inputs, append(c.marks(), c.Out), isResult)
 	if len(inputs) == 0 {
 		return fmt.Errorf("there are no pictures in %s", strings.Join(c.Inputs, ", "))
 	}
@@ -64,6 +64,8 @@ func (c *picturesCommand) Run(ctx context.Context, streams console) error {
 		w.folder.Name(inputs)
 	} else if len(inputs) > 1 || len(w.forms) > 1 {
 		return usage("-o %s takes one form of one picture; give -o a folder", c.Out)
+	} else if err := refuseOverwrite(c.Out, append(c.marks(), inputs[0].Path)); err != nil {
+		return err
 	}
 	report := newReport(streams, len(inputs), c.JSON, c.Quiet)
 	var group errgroup.Group
@@ -112,12 +114,21 @@ func (c *picturesCommand) prepare(ctx context.Context, streams console) (w *work
 		}
 		w.engine = remote{server}
 	}
-	if c.Out == stdio || !batch.IsFolder(c.Out) && strings.EqualFold(filepath.Ext(c.Out), filepath.Ext(w.forms[0].Name)) {
+	switch ext, want := strings.ToLower(filepath.Ext(c.Out)), filepath.Ext(w.forms[0].Name); {
+	case c.Out != stdio && batch.IsFolder(c.Out):
+	case c.Out == stdio, ext == want, ext == ".json" && want == ".geojson":
 		w.file = c.Out
 		return w, nil
+	case batch.IsPictureExtension(ext), slices.ContainsFunc(allForms, func(f form.Form) bool { return filepath.Ext(f.Name) == ext }):
+		return nil, usage("-o %s: %s needs a name that ends in %s; choose another --form, or end a folder's name with /", c.Out, w.forms[0].Name, want)
 	}
 	w.folder, err = batch.OpenFolder(c.Out)
 	return w, err
+}
+
+// marks are the arguments that name what goes with the pictures.
+func (c *picturesCommand) marks() []string {
+	return slices.Concat(c.Truth, []string{c.Constraints, c.Scribbles})
 }
 
 func (c *picturesCommand) checkStreams(streams console) error {
@@ -128,7 +139,7 @@ func (c *picturesCommand) checkStreams(streams console) error {
 		}
 	}
 	readers := 0
-	for _, path := range slices.Concat(c.Inputs, c.Truth, []string{c.Constraints, c.Scribbles}) {
+	for _, path := range slices.Concat(c.Inputs, c.marks()) {
 		if path == stdio {
 			readers++
 		}

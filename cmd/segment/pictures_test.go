@@ -200,6 +200,15 @@ func TestEachPictureMayHaveItsOwnMarks(t *testing.T) {
 	}
 }
 
+func TestMarksAmongThePicturesAreNotSegmented(t *testing.T) {
+	inFolderWith(t, "in/a.png")
+	truth := image.NewGray(image.Rect(0, 0, 32, 24))
+	truth.Pix[0] = 1
+	put(t, "in/truths/a.png", pngOf(truth))
+	expect(t, 0, "covering", "in --truth in/truths -o out"+quick)
+	wantFiles(t, "out", "a.labels.png")
+}
+
 func TestStandardStreamsAndSingleFiles(t *testing.T) {
 	inFolderWith(t, "a.png")
 	expect(t, 0, "3 segments in out/mine.png", "a.png -o out/mine.png"+quick)
@@ -242,6 +251,11 @@ func TestMisuseIsExplained(t *testing.T) {
 		"a.png -f overlai":            `"overlay.png"`,
 		"a.png b.png -o -":            "one form of one picture",
 		"a.png -o - --json":           "standard output",
+		"a.png -o ./a.png":            "overwrite",
+		"a.png -s b.png -o b.png":     "overwrite",
+		"graph a.png -k 2 -o a.png":   "overwrite",
+		"a.png -o result.jpg":         "ends in .png",
+		"a.png -f npy -o result.png":  "ends in .npy",
 		"- -s -":                      "standard input",
 		"a.png --server ftp://nobody": "address",
 	} {

@@ -58,6 +58,19 @@ func (c console) write(path string, data []byte) error {
 	return err
 }
 
+// refuseOverwrite keeps a result from replacing a file that it is made from.
+func refuseOverwrite(out string, sources []string) error {
+	target, err := os.Stat(out)
+	if err == nil && out != stdio && target.Mode().IsRegular() {
+		for _, path := range sources {
+			if source, err := os.Stat(path); err == nil && os.SameFile(source, target) {
+				return usage("-o %s would overwrite the input %s; choose another name", out, path)
+			}
+		}
+	}
+	return nil
+}
+
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))

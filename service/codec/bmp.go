@@ -41,15 +41,16 @@ func walkBMP(data []byte) (*file, error) {
 	case headers > len(data):
 		return nil, truncated("BMP")
 	}
-	const bitFields = 3
+	const runs8, runs4, bitFields = 1, 2, 3
 	depth, compression := int(binary.LittleEndian.Uint16(data[bmpDepth:])), field(bmpCompression)
+	runs := compression == runs8 && depth == 8 || compression == runs4 && depth == 4
 	switch {
 	case !slices.Contains([]int{1, 2, 4, 8, 24, 32}, depth):
 		return nil, unsupported(fmt.Sprintf("%d-bit BMP", depth))
 	case compression == bitFields && !bytes.HasPrefix(data[bmpMasks:], []byte(bmpPlainMasks)):
 		return nil, unsupported("BMP with reordered channels")
-	case compression != 0 && compression != bitFields:
-		return nil, unsupported("compressed BMP")
+	case compression != 0 && compression != bitFields && !runs:
+		return nil, unsupported("BMP with this compression")
 	}
 	f := &file{format: "BMP", width: field(bmpWidth), height: max(field(bmpHeight), -field(bmpHeight)), bytesPerPixel: 4}
 	colours, pixels := 0, field(bmpPixelOffset)
@@ -59,7 +60,14 @@ func walkBMP(data []byte) (*file, error) {
 		}
 	}
 	rowBytes := (int64(f.width)*int64(depth) + 31) / 32 * 4
-	f.short = pixels < headers+4*colours || float64(rowBytes)*float64(f.height) > float64(len(data)-pixels)
+	switch {
+	case pixels < headers+4*colours || pixels > len(data):
+		f.short = true
+	case runs:
+		f.short = !readBMPRuns(data[pixels:], depth, func(bmpRun) {})
+	default:
+		f.short = float64(rowBytes)*float64(f.height) > float64(len(data)-pixels)
+	}
 	if headers >= bmpV5Headers && string(data[bmpColourSpace:][:4]) == "DEBM" {
 		f.colours.Profile = slice(data, uint64(bmpInfoSize+field(bmpProfile)), uint64(field(bmpProfile+4)))
 	}
@@ -75,7 +83,12 @@ func walkBMP(data []byte) (*file, error) {
 		binary.LittleEndian.PutUint32(plain[bmpColourCount:], uint32(colours))
 		plain = append(plain, data[headers:][:4*colours]...)
 		binary.LittleEndian.PutUint32(plain[bmpPixelOffset:], uint32(len(plain)))
-		return bmp.Decode(io.MultiReader(bytes.NewReader(plain), bytes.NewReader(data[pixels:])))
+		rows := data[pixels:]
+		if runs {
+			rows = expandBMPRuns(rows, depth, f.width, f.height)
+			binary.LittleEndian.PutUint16(plain[bmpDepth:], 8)
+		}
+		return bmp.Decode(io.MultiReader(bytes.NewReader(plain), bytes.NewReader(rows)))
 	}
 	return f, nil
 }

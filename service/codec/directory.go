@@ -30,6 +30,7 @@ const (
 	tagTileBytes    = 325
 	tagExtraSamples = 338
 	tagSampleFormat = 339
+	tagJPEGTables   = 347
 	tagProfile      = 34675
 	tagDNGVersion   = 50706
 )

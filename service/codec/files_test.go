@@ -88,7 +88,7 @@ func withPNGProfile(file, profile []byte) []byte {
 
 // withSegment puts a segment at a JPEG's start.
 func withSegment(file []byte, marker byte, body []byte) []byte {
-	return slices.Concat(file[:2], []byte{0xff, marker}, binary.BigEndian.AppendUint16(nil, uint16(len(body)+2)), body, file[2:])
+	return slices.Concat(file[:2], newJPEGSegment(marker, body...), file[2:])
 }
 
 func rawPNG(width, height int, depth, colourType, interlace byte, rows []byte) []byte {

@@ -9,6 +9,7 @@ import (
 	stdjpeg "image/jpeg"
 	"io"
 	"iter"
+	"slices"
 	"sync"
 
 	// This is image/jpeg with every mix of chroma subsampling added.
@@ -17,17 +18,20 @@ import (
 
 // The markers of ITU-T T.81, table B.1.
 const (
-	jpegBaseline    = 0xc0
-	jpegProgressive = 0xc2
-	jpegHuffman     = 0xc4
-	jpegLastFrame   = 0xcf
-	jpegRestart     = 0xd0
-	jpegStart       = 0xd8
-	jpegEnd         = 0xd9
-	jpegScan        = 0xda
-	jpegExif        = 0xe1
-	jpegProfile     = 0xe2
-	jpegLS          = 0xf7
+	jpegBaseline     = 0xc0
+	jpegProgressive  = 0xc2
+	jpegHuffman      = 0xc4
+	jpegLastFrame    = 0xcf
+	jpegRestart      = 0xd0
+	jpegStart        = 0xd8
+	jpegEnd          = 0xd9
+	jpegScan         = 0xda
+	jpegQuantization = 0xdb
+	jpegInterval     = 0xdd
+	jpegExif         = 0xe1
+	jpegProfile      = 0xe2
+	jpegAdobe        = 0xee
+	jpegLS           = 0xf7
 )
 
 // maxScans bounds the work that a small file can ask for: each scan is a pass over the picture.
@@ -66,23 +70,27 @@ func jpegSegments(data []byte) iter.Seq2[byte, []byte] {
 func walkJPEG(data []byte) (*file, error) {
 	f := &file{format: "JPEG", lossy: true, short: true}
 	var profileParts [256][]byte
-	scans, hasTables, hasFrame := 0, false, false
+	var components []byte // Three bytes each: id, sampling factors and table.
+	scans, hasTables, restarts, miscounted := 0, false, false, false
 	for marker, body := range jpegSegments(data) {
 		switch {
 		case marker == jpegHuffman:
 			hasTables = true
 		case marker >= jpegBaseline && marker <= jpegLastFrame && marker != 0xcc, marker == jpegLS:
-			if hasFrame {
+			if components != nil {
 				return nil, damaged("JPEG", "it has two frame headers")
 			}
 			if err := f.readJPEGFrame(marker, body); err != nil {
 				return nil, err
 			}
-			hasFrame = true
+			components = body[6:]
+		case marker == jpegInterval:
+			restarts = string(body) != "\x00\x00"
 		case marker == jpegScan:
 			if scans++; scans > maxScans {
 				return nil, refuse(TooLarge, "the JPEG has more than %d scans, which is the limit; save it again", maxScans)
 			}
+			miscounted = miscounted || restarts && hasOneFineComponent(body, components)
 		case marker == jpegExif && f.orientation == 0 && bytes.HasPrefix(body, []byte(exifPrefix)):
 			f.orientation = exifOrientation(body)
 		case marker == jpegProfile:
@@ -96,7 +104,7 @@ func walkJPEG(data []byte) (*file, error) {
 			f.short = scans == 0 || int64(f.width)*int64(f.height) > 8*pixelsPerBit*int64(len(data))
 		}
 	}
-	if !hasFrame {
+	if components == nil {
 		return nil, truncated("JPEG")
 	}
 	_, err := jpeg.DecodeConfig(bytes.NewReader(data))
@@ -106,13 +114,32 @@ func walkJPEG(data []byte) (*file, error) {
 	for _, part := range profileParts {
 		f.colours.Profile = append(f.colours.Profile, part...)
 	}
+	if miscounted {
+		if len(components) != 9 || components[4] != 0x11 || components[7] != 0x11 {
+			return nil, unsupported("JPEG with restart markers and this subsampling")
+		}
+		f.bytesPerPixel += 5
+	}
 	f.decode = func() (image.Image, error) {
+		if miscounted {
+			return splitLuma(data).decode()
+		}
 		if hasTables {
 			return jpeg.Decode(bytes.NewReader(data))
 		}
 		return jpeg.Decode(io.MultiReader(bytes.NewReader(standardHuffmanStart()), bytes.NewReader(data[2:])))
 	}
 	return f, nil
+}
+
+// hasOneFineComponent reports whether a scan holds just one of several components, with more than a block to the MCU.
+func hasOneFineComponent(scan, components []byte) bool {
+	for component := range slices.Chunk(components, 3) {
+		if bytes.HasPrefix(scan, []byte{1, component[0]}) {
+			return len(components) > 3 && component[1] != 0x11
+		}
+	}
+	return false
 }
 
 func (f *file) readJPEGFrame(marker byte, body []byte) error {
@@ -153,7 +180,7 @@ var standardHuffmanStart = sync.OnceValue(func() []byte {
 	start := []byte{0xff, jpegStart}
 	for marker, body := range jpegSegments(dot.Bytes()) {
 		if marker == jpegHuffman {
-			start = append(binary.BigEndian.AppendUint16(append(start, 0xff, marker), uint16(len(body)+2)), body...)
+			start = append(start, newJPEGSegment(marker, body...)...)
 		}
 	}
 	return start

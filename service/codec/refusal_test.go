@@ -6,6 +6,7 @@ import (
 	"errors"
 	"image"
 	"image/color/palette"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ func patched(file []byte, at int, with string) []byte {
 func everyFormat() map[string][]byte {
 	files := losslessFiles(scene())
 	files["JPEG"] = asJPEG(scene())
+	maps.Copy(files, variantFiles())
 	files["GIF"] = asGIF(redrawn(image.NewPaletted(scene().Rect, palette.Plan9), scene()))
 	return files
 }
@@ -39,10 +41,10 @@ func TestUnsupportedFormatsAreNamed(t *testing.T) {
 		"12-bit JPEG":    patched(photo, frame+4, "\x0c"),
 		"subsampling":    patched(photo, frame+11, "\x31"),
 		"floating-point": rawTIFF(tags{tagBits: {32}, tagSampleFormat: {3}}, strip),
-		"TIFF with JPEG": rawTIFF(tags{tagCompression: {7}}, strip),
+		"old-style JPEG": rawTIFF(tags{tagCompression: {6}}, strip),
 		"5 channels":     rawTIFF(tags{tagSamples: {5}}, strip),
 		"raw file":       rawTIFF(tags{tagSubfileType: {1}}, strip),
-		"compressed BMP": patched(asBMP(scene()), bmpCompression, "\x01"),
+		"BMP with this":  patched(asBMP(scene()), bmpCompression, "\x01"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := Probe(file, DefaultLimits)

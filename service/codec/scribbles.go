@@ -50,7 +50,7 @@ func DecodeScribbles(data []byte, width, height int) (*picture.Labels, *Brushes,
 
 func readScribbles(img image.Image, grey bool) (*picture.Labels, *Brushes, error) {
 	colours := picture.From(img)
-	if values := valuesOf(img, grey); values != nil {
+	if values := valuesOf(img, grey || holdsIDs(colours)); values != nil {
 		if _, indexed := img.(*image.Paletted); !indexed {
 			clearHidden(values, colours)
 		}
@@ -77,6 +77,18 @@ func readScribbles(img image.Image, grey bool) (*picture.Labels, *Brushes, error
 		ground = hex(sheet.Ground)
 	}
 	return labels, &Brushes{ByColor, ground, tally(labels, func(label uint16, _ int) brush.Colour { return paints[label-1] })}, nil
+}
+
+// holdsIDs recognizes a label map that was saved as RGB, as OpenCV's imread and imwrite leave it:
+// it is all opaque grey, and one grey is too dark to be anyone's brush on black.
+func holdsIDs(p *picture.Picture) bool {
+	const dimmestBrush = 32
+	for i := 0; i < len(p.Pix); i += 4 {
+		if p.Pix[i] > 0 && p.Pix[i] < dimmestBrush {
+			return p.Hidden == 0 && isGrey(p)
+		}
+	}
+	return false
 }
 
 // valuesAreLabels holds where the edges are hard, and 0 is the ground or there is none.

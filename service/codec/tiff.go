@@ -17,6 +17,7 @@ const (
 	tiffRGB         = 2
 	tiffPalette     = 3
 	tiffCMYK        = 5
+	tiffYCbCr       = 6
 )
 
 // The values of tagExtraSamples.
@@ -36,7 +37,7 @@ var tiffPixelTags = []uint16{
 //
 // x/image/tiff reads grey, palette, RGB and RGBA in classic TIFF, and takes separate planes for
 // interleaved ones. So it is handed a new directory that describes the same bytes in its terms:
-// a plane as a grey picture, CMYK as RGBA.
+// a plane as a grey picture, CMYK as RGBA, other layouts as rows of plain bytes.
 type tiffPage struct {
 	directory
 	data                                    []byte
@@ -66,7 +67,7 @@ func walkTIFF(data []byte) (*file, error) {
 	f := &file{
 		format: "TIFF", width: tags.first(tagWidth, 0), height: tags.first(tagHeight, 0),
 		orientation: orientation(tags.first(tagOrientation, 1)), grey: p.photometric <= tiffBlackIsZero,
-		bytesPerPixel: int64(max(8, p.bits)/8) * int64(4*min(2, p.samples)+p.samples), decode: p.decode,
+		bytesPerPixel: int64(max(8, p.bits)/8) * int64(4*min(2, p.samples)+p.samples), decode: p.decode, lossy: p.jpeg(),
 	}
 	f.colours.Profile = tags.fields[tagProfile].data
 	f.short = !p.complete(float64(f.width) * float64(f.height) * float64(p.samples*p.bits) / 8)
@@ -76,17 +77,23 @@ func walkTIFF(data []byte) (*file, error) {
 	return f, nil
 }
 
+func (p tiffPage) bounds() image.Rectangle {
+	return image.Rect(0, 0, p.first(tagWidth, 0), p.first(tagHeight, 0))
+}
+
 func (p tiffPage) fax() bool { return p.compression == 3 || p.compression == 4 }
 
+func (p tiffPage) jpeg() bool { return p.compression == 7 }
+
 func (p tiffPage) unsupportedCoding() string {
-	others := map[int]string{2: "CCITT RLE", 6: "JPEG", 7: "JPEG", 34712: "JPEG 2000", 34925: "LZMA", 50000: "Zstandard", 50001: "WebP"}
+	others := map[int]string{2: "CCITT RLE", 6: "old-style JPEG", 34712: "JPEG 2000", 34925: "LZMA", 50000: "Zstandard", 50001: "WebP"}
 	switch {
 	// The first picture of a raw file is a preview, which must not pass for the photo.
 	case p.has(tagDNGVersion), p.first(tagSubfileType, 0)&1 != 0, string(p.data[8:11]) == "CR\x02":
 		return "a camera's raw file, or a TIFF that starts with a preview,"
 	case p.first(tagSampleFormat, 1) == 3:
 		return "floating-point TIFF"
-	case !slices.Contains([]int{1, 3, 4, 5, 8, 32773, 32946}, p.compression):
+	case !slices.Contains([]int{1, 3, 4, 5, 7, 8, 32773, 32946}, p.compression):
 		return fmt.Sprintf("TIFF with %s compression", cmp.Or(others[p.compression], fmt.Sprint("type ", p.compression)))
 	case p.compression == 3 && p.first(tagFaxOptions, 0) != 0:
 		return "TIFF with two-dimensional or padded Group 3 compression"
@@ -99,17 +106,19 @@ func (p tiffPage) unsupportedCoding() string {
 func (p tiffPage) unsupportedLayout() string {
 	colours := map[int]int{tiffWhiteIsZero: 1, tiffBlackIsZero: 1, tiffPalette: 1, tiffRGB: 3, tiffCMYK: 4}[p.photometric]
 	switch {
+	case p.jpeg():
+		return p.unsupportedJPEG()
 	case colours == 0:
 		return "TIFF in a colour space other than grey, palette, RGB and CMYK"
-	case p.bits != 8 && p.bits != 16 && (p.bits != 1 || p.samples != 1), p.count(tagBits) > 1 && p.at(tagBits, 1) != p.bits:
+	case p.bits != 8 && p.bits != 16 && (!slices.Contains([]int{1, 2, 4}, p.bits) || p.samples != 1), p.count(tagBits) > 1 && p.at(tagBits, 1) != p.bits:
 		return fmt.Sprintf("%d-bit TIFF", p.bits)
 	case p.bits == 16 && (p.photometric == tiffPalette || p.photometric == tiffCMYK):
 		return "16-bit palette or CMYK TIFF"
-	case p.samples == 2 && colours == 1:
-		return "TIFF of grey with a second channel"
-	case p.samples != colours && (p.photometric != tiffRGB || p.samples != 4):
+	case p.bits < 8 && p.first(tagPredictor, 1) == 2:
+		return fmt.Sprintf("%d-bit TIFF with a predictor", p.bits)
+	case p.samples != colours && (p.samples != colours+1 || p.photometric != tiffRGB && p.photometric != tiffBlackIsZero):
 		return fmt.Sprintf("TIFF with %d channels", p.samples)
-	case p.signed && (p.photometric != tiffBlackIsZero || p.bits != 16):
+	case p.signed && (p.photometric != tiffBlackIsZero || p.bits != 16 || p.samples != 1):
 		return "TIFF with signed samples, other than 16-bit grey,"
 	}
 	return ""
@@ -138,14 +147,19 @@ func (p tiffPage) read(d directory, photometric, samples int) (image.Image, erro
 }
 
 func (p tiffPage) decode() (image.Image, error) {
-	if p.samples == 1 {
+	switch {
+	case p.jpeg():
+		return p.decodeJPEG()
+	case p.bits == 2 || p.bits == 4:
+		return p.decodePacked()
+	case p.samples == 1:
 		return p.decodeOneChannel()
 	}
 	pix, err := p.interleaved()
 	if err != nil {
 		return nil, err
 	}
-	bounds := image.Rect(0, 0, p.first(tagWidth, 0), p.first(tagHeight, 0))
+	bounds := p.bounds()
 	sampleBytes := p.bits / 8
 	stride, fourth := 4*sampleBytes*bounds.Dx(), p.first(tagExtraSamples, tiffStraightAlpha)
 	if p.photometric == tiffCMYK {
@@ -202,6 +216,9 @@ func hasNegative(bigEndian16 []byte) bool {
 
 // interleaved returns four samples for each pixel, whatever they mean.
 func (p tiffPage) interleaved() ([]byte, error) {
+	if p.samples == 2 {
+		return p.greyAndAlpha()
+	}
 	if !p.planar {
 		img, err := p.read(p.with(tagExtraSamples, tiffStraightAlpha), tiffRGB, p.samples)
 		if err != nil {
@@ -212,11 +229,10 @@ func (p tiffPage) interleaved() ([]byte, error) {
 	var pix []byte
 	size := p.bits / 8
 	for channel := range p.samples {
-		img, err := p.read(p.share(p.offsets, channel, p.samples).share(p.lengths, channel, p.samples), tiffBlackIsZero, 1)
+		plane, err := p.plane(channel)
 		if err != nil {
 			return nil, err
 		}
-		plane := samplesOf(img)
 		if pix == nil {
 			pix = make([]byte, 4*len(plane))
 		}
@@ -226,6 +242,11 @@ func (p tiffPage) interleaved() ([]byte, error) {
 		}
 	}
 	return pix, nil
+}
+
+func (p tiffPage) plane(channel int) ([]byte, error) {
+	img, err := p.read(p.share(p.offsets, channel, p.samples).share(p.lengths, channel, p.samples), tiffBlackIsZero, 1)
+	return samplesOf(img), err
 }
 
 func samplesOf(img image.Image) []byte {

@@ -41,12 +41,12 @@ func IsFolder(path string) bool {
 }
 
 // Find lists the files that are named, and the pictures in and below the folders, each once.
-// In folders it passes over what is hidden, the folder out, and the names for which isResult holds.
-func Find(paths []string, out string, isResult func(name string) bool) []*Input {
+// In folders it passes over what is hidden, the files and subfolders among others, and the names for which isResult holds.
+func Find(paths, others []string, isResult func(name string) bool) []*Input {
 	var inputs []*Input
 	for _, path := range paths {
 		if path != "-" && IsFolder(path) {
-			inputs = append(inputs, walk(path, out, isResult)...)
+			inputs = append(inputs, walk(path, others, isResult)...)
 		} else {
 			inputs = append(inputs, &Input{Path: path})
 		}
@@ -60,17 +60,19 @@ func Find(paths []string, out string, isResult func(name string) bool) []*Input 
 	})
 }
 
-func walk(folder, out string, isResult func(string) bool) (inputs []*Input) {
+func walk(folder string, others []string, isResult func(string) bool) (inputs []*Input) {
 	root := folder + string(filepath.Separator) // With the separator, a link to a folder is followed.
-	out = absolute(out)
+	isOther := func(path string) bool {
+		return slices.ContainsFunc(others, func(other string) bool { return other != "" && absolute(other) == absolute(path) })
+	}
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error { // Errors become inputs.
 		switch {
 		case err != nil:
 			inputs = append(inputs, &Input{Path: path, Err: err})
 		case path == root:
-		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || absolute(path) == out):
+		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || isOther(path)):
 			return fs.SkipDir
-		case !strings.HasPrefix(entry.Name(), ".") && !isResult(entry.Name()) && isPicture(path):
+		case !strings.HasPrefix(entry.Name(), ".") && !isResult(entry.Name()) && !isOther(path) && isPicture(path):
 			subfolder, err := filepath.Rel(folder, filepath.Dir(path))
 			inputs = append(inputs, &Input{Path: path, Subfolder: subfolder, Err: err})
 		}
@@ -81,17 +83,20 @@ func walk(folder, out string, isResult func(string) bool) (inputs []*Input) {
 
 var pictureExtensions = []string{".avif", ".bmp", ".gif", ".heic", ".heif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 
+// IsPictureExtension takes an extension with its dot, in lower case.
+func IsPictureExtension(ext string) bool { return slices.Contains(pictureExtensions, ext) }
+
 // isPicture goes by the name first, so that a broken photo is reported and not passed over.
 func isPicture(path string) bool {
 	info, err := os.Stat(path)
 	if err == nil && !info.Mode().IsRegular() {
 		return false
 	}
-	if slices.Contains(pictureExtensions, strings.ToLower(filepath.Ext(path))) {
+	if IsPictureExtension(strings.ToLower(filepath.Ext(path))) {
 		return true
 	}
 	kind, err := mimetype.DetectFile(path)
-	return err == nil && slices.Contains(pictureExtensions, kind.Extension())
+	return err == nil && IsPictureExtension(kind.Extension())
 }
 
 func absolute(path string) string {
