@@ -8,6 +8,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -24,7 +25,10 @@ const (
 	maxNameRunes = 120
 )
 
-var fileParts = []string{"image", "constraints", "scribbles", "truth"}
+var (
+	fileParts   = []string{"image", "constraints", "scribbles", "truth"}
+	pictureName = regexp.MustCompile(`^\PC{1,250}\.\w{3,4}$`)
+)
 
 // body gathers what a submission or a refinement sends.
 type body struct {
@@ -37,14 +41,17 @@ type body struct {
 
 // read takes the whole request from a reader of its body.
 func (b *body) read(r *http.Request, source io.Reader) error {
-	limit := b.limits.Upload + int64(b.limits.Parts)*framingBytes
+	mediaType, attributes, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	limit, inParts := b.limits.Upload, mediaType == "multipart/form-data"
+	if inParts {
+		limit += int64(b.limits.Parts) * framingBytes
+	}
 	if r.ContentLength > limit {
 		return b.tooLarge()
 	}
 	source = http.MaxBytesReader(nil, io.NopCloser(source), limit)
-	mediaType, attributes, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	var err error
-	if mediaType == "multipart/form-data" {
+	if inParts {
 		err = b.readParts(source, attributes["boundary"])
 	} else {
 		err = b.readBare(source, mediaType)
@@ -101,7 +108,9 @@ func (b *body) readPart(part *multipart.Part) error {
 		if err := b.readFile(name, part); err != nil || name != "image" {
 			return err
 		}
-		b.FileName = cleanFileName(part.FileName())
+		if b.FileName = cleanFileName(part.FileName()); b.FileName == "" && pictureName.Match(b.Image) {
+			return service.Refuse(service.Unsupported, "image: %q is a file's name, not its content; with curl, put @ before the name", b.Image)
+		}
 		return nil
 	case slices.Contains(b.params.known, name):
 		value, err := io.ReadAll(io.LimitReader(part, maxValueBytes+1))

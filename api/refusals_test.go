@@ -40,6 +40,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{400, submit, with("image", photo), "two"},
 		{400, submit, payload{"multipart/form-data", whole.data}, "boundary"},
 		{400, submit, payload{whole.mediaType, whole.data[:len(whole.data)-90]}, "cut short"},
+		{415, submit, parts("image", "photos/a b.jpg"), "@"},
 		{415, submit, payload{"image/png", "some words"}, "image: "},
 		{422, submit, payload{"image/png", photo[:len(photo)/2]}, "image: "},
 		{400, submit, with("constraints", `{"mustlink": []}`), "must_link"},

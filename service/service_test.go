@@ -186,6 +186,19 @@ func TestFullQueueRefusesExactlyAndKeepsRoomForOthers(t *testing.T) {
 	}
 }
 
+func TestHeavyBacklogDoesNotHoldUpAnotherCaller(t *testing.T) {
+	r := newRig(t, nil)
+	heavy := request("ann", blocks)
+	heavy.Image, heavy.Params["graph"] = scene(300, 200), "pixels"
+	for range 3 {
+		must(r.Submit(t.Context(), heavy))
+	}
+	<-r.started
+	if job := r.end(r.add("", solves)); job.Status != store.Succeeded || len(r.started) != 0 {
+		t.Errorf("%+v", job)
+	}
+}
+
 func TestMemoryRefusalNamesAParameterThatFits(t *testing.T) {
 	r := newRig(t, func(c *Config) { c.Workers, c.MemoryLimit = 0, 128<<20 })
 	large := request("", solves)
