@@ -53,8 +53,8 @@ type storm struct {
 	server   atomic.Pointer[servertest.Process]
 	peak     float64
 
-	ended, refusals, interrupted atomic.Int64
-	lost, wrong                  atomic.Int64
+	arrived, ended, refusals, interrupted atomic.Int64
+	lost, wrong                           atomic.Int64
 }
 
 func (r *run) faults() error {
@@ -127,6 +127,7 @@ func (s *storm) rage() error {
 		arrivals := time.Tick(time.Duration(float64(time.Second) / (2 * s.capacity)))
 		for i := range s.Jobs {
 			<-arrivals
+			s.arrived.Add(1)
 			clients.Go(func() { s.client(i) })
 		}
 	})
@@ -188,7 +189,9 @@ func (s *storm) insist(line string, body []byte, headers []string) (servertest.A
 			time.Sleep(200 * time.Millisecond)
 		case answer.Status == http.StatusTooManyRequests:
 			s.refusals.Add(1)
-			time.Sleep(time.Second + rand.N(8*time.Second))
+			// Spread so that all who wait come back at about twice capacity.
+			backlog := float64(s.arrived.Load()-s.ended.Load()) / s.capacity
+			time.Sleep(time.Second + time.Duration(rand.Float64()*backlog*float64(time.Second)))
 		case answer.Status >= http.StatusBadRequest:
 			return answer, fmt.Errorf("%s: %s", line, answer.Body)
 		default:
