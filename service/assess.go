@@ -99,7 +99,7 @@ func (f footprint) marks() int64 {
 	const (
 		perJSONByte   = 12
 		labelBytes    = 2
-		decodingBytes = 8 // 16-bit RGBA
+		decodingBytes = 16 // for a file of brush colours
 	)
 	bytes, labelMaps := perJSONByte*len(f.parts.Constraints), len(f.parts.Truths)+min(1, len(f.parts.Scribbles))
 	if labelMaps > 0 {

@@ -24,7 +24,8 @@ func (s *Service) attempt(ctx context.Context, entry store.Entry) bool {
 	if err == nil {
 		// Unique, so that the store can tell this claim from any other.
 		job.Status, job.Started, job.Worker = store.Running, time.Now().UTC(), rand.Text()[:8]
-		job, err = s.store.Update(ctx, job)
+		// A claim that shutdown cut short might land, and count as an interruption.
+		job, err = s.store.Update(context.WithoutCancel(ctx), job)
 	}
 	if errors.Is(err, store.ErrConflict) {
 		return true

@@ -116,6 +116,9 @@ func (d Download) render(ctx context.Context, claim *Claim, stored []byte, uploa
 	if err != nil {
 		return nil, err
 	}
+	if err := claim.Grow(ctx, d.choice.Form.OutlineBytes(labels)); err != nil {
+		return nil, err
+	}
 	var content bytes.Buffer
 	source := form.Source{Labels: labels, FileName: uploaded, Picture: func() (*image.NRGBA, error) { return d.picture(ctx, claim) }}
 	err = d.choice.Form.Encode(&content, source, d.choice.Options)

@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"fmt"
 	"image/png"
 	"net/http"
 	"os"
@@ -76,7 +75,7 @@ func scene(width, height int) []byte {
 // A slow job lasts long enough to be interrupted, and an endless one longer than any test.
 const (
 	quick   = "k=3"
-	slow    = "k=4&graph=pixels&affinity=intensity&method=ccncut-soc&soc_outer=40"
+	slow    = "k=4&graph=pixels&affinity=intensity&method=ccncut-soc&soc_outer=300"
 	endless = "k=30&graph=pixels&affinity=intensity&method=ccncut-soc&soc_outer=1000&soc_inner=100"
 )
 
@@ -114,7 +113,11 @@ func (p process) awaitRunning(id string, interruptions int) {
 	must(0, err)
 	defer response.Body.Close()
 	for lines := bufio.NewScanner(response.Body); lines.Scan(); {
-		if strings.Contains(lines.Text(), `"status":"running"`) && strings.Contains(lines.Text(), fmt.Sprintf(`"interruptions":%d`, interruptions)) {
+		job := servertest.Answer{Body: bytes.TrimPrefix(lines.Bytes(), []byte("data:"))}.Job()
+		if job.Interruptions > interruptions {
+			p.t.Fatalf("the job was interrupted too often: %+v", job)
+		}
+		if job.Status == "running" && job.Interruptions == interruptions {
 			return
 		}
 	}

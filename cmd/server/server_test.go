@@ -66,10 +66,11 @@ func TestSIGTERMFinishesOrHandsBack(t *testing.T) {
 	}
 	t.Parallel()
 	dir := t.TempDir()
-	server := start(t, "--data", dir, "--shutdown-grace", "1h")
-	cancelled, finished := server.submit(endless), server.submit(slow)
+	server := start(t, "--data", dir, "--shutdown-grace", "1h", "--workers", "2")
+	cancelled := server.submit(endless)
 	server.awaitRunning(cancelled, 0)
-	server.call(200, "GET /v1/jobs/"+finished+"?wait=0.05", nil)
+	finished := server.submit(slow)
+	server.awaitRunning(finished, 0)
 	must(0, server.Terminate())
 	for must(server.Call("GET /readyz", nil)).Status != 503 {
 		runtime.Gosched()
