@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"math/bits"
 	"slices"
 
 	"golang.org/x/image/bmp"
@@ -44,12 +45,11 @@ func walkBMP(data []byte) (*file, error) {
 	const runs8, runs4, bitFields = 1, 2, 3
 	depth, compression := int(binary.LittleEndian.Uint16(data[bmpDepth:])), field(bmpCompression)
 	runs := compression == runs8 && depth == 8 || compression == runs4 && depth == 4
+	masked := compression == bitFields && (depth == 16 || depth == 32)
 	switch {
-	case !slices.Contains([]int{1, 2, 4, 8, 24, 32}, depth):
+	case !slices.Contains([]int{1, 2, 4, 8, 16, 24, 32}, depth):
 		return nil, unsupported(fmt.Sprintf("%d-bit BMP", depth))
-	case compression == bitFields && !bytes.HasPrefix(data[bmpMasks:], []byte(bmpPlainMasks)):
-		return nil, unsupported("BMP with reordered channels")
-	case compression != 0 && compression != bitFields && !runs:
+	case compression != 0 && !runs && !masked:
 		return nil, unsupported("BMP with this compression")
 	}
 	f := &file{format: "BMP", width: field(bmpWidth), height: max(field(bmpHeight), -field(bmpHeight)), bytesPerPixel: 4}
@@ -59,19 +59,25 @@ func walkBMP(data []byte) (*file, error) {
 			colours = 1 << depth
 		}
 	}
-	rowBytes := (int64(f.width)*int64(depth) + 31) / 32 * 4
 	switch {
 	case pixels < headers+4*colours || pixels > len(data):
 		f.short = true
 	case runs:
 		f.short = !readBMPRuns(data[pixels:], depth, func(bmpRun) {})
 	default:
-		f.short = float64(rowBytes)*float64(f.height) > float64(len(data)-pixels)
+		f.short = float64(bmpRowBytes(f.width, depth))*float64(f.height) > float64(len(data)-pixels)
 	}
 	if headers >= bmpV5Headers && string(data[bmpColourSpace:][:4]) == "DEBM" {
 		f.colours.Profile = slice(data, uint64(bmpInfoSize+field(bmpProfile)), uint64(field(bmpProfile+4)))
 	}
 	f.decode = func() (image.Image, error) {
+		if depth == 16 || masked && !bytes.HasPrefix(data[bmpMasks:], []byte(bmpPlainMasks)) {
+			masks := [4]uint32{0x7c00, 0x03e0, 0x001f}
+			for c := 0; masked && c < len(masks) && (c < 3 || headers >= bmpColourSpace); c++ {
+				masks[c] = uint32(field(bmpMasks + 4*c))
+			}
+			return unpackBMP(data[pixels:], f.width, field(bmpHeight), depth, masks), nil
+		}
 		// x/image/bmp takes few kinds of header, and no gap before the pixels, so it is given a plain one.
 		plain := make([]byte, bmpPlainHeaders, bmpV4Headers)
 		copy(plain, data)
@@ -91,4 +97,31 @@ func walkBMP(data []byte) (*file, error) {
 		return bmp.Decode(io.MultiReader(bytes.NewReader(plain), bytes.NewReader(rows)))
 	}
 	return f, nil
+}
+
+func bmpRowBytes(width, depth int) int { return (width*depth + 31) / 32 * 4 }
+
+// unpackBMP reads pixels whose red, green, blue and alpha lie under masks, which x/image/bmp cannot.
+// The rows go upwards unless the height is negative.
+func unpackBMP(rows []byte, width, height, depth int, masks [4]uint32) *image.NRGBA {
+	img := image.NewNRGBA(image.Rect(0, 0, width, max(height, -height)))
+	for y := range img.Rect.Dy() {
+		row, out := rows[y*bmpRowBytes(width, depth):], img.Pix[y*img.Stride:]
+		if height > 0 {
+			out = img.Pix[(height-1-y)*img.Stride:]
+		}
+		for x := range width {
+			var pixel [4]byte
+			copy(pixel[:depth/8], row[x*depth/8:])
+			out[4*x+3] = 255
+			for c, mask := range masks {
+				if mask != 0 {
+					shift := bits.TrailingZeros32(mask)
+					value, top := uint64(binary.LittleEndian.Uint32(pixel[:])&mask>>shift), uint64(mask>>shift)
+					out[4*x+c] = uint8((255*value + top/2) / top)
+				}
+			}
+		}
+	}
+	return img
 }

@@ -38,7 +38,7 @@ func readBMPRuns(data []byte, depth int, visit func(bmpRun)) bool {
 
 // expandBMPRuns gives the rows of a plain 8-bit BMP. Pixels that no run covers have index 0.
 func expandBMPRuns(data []byte, depth, width, height int) []byte {
-	stride := (width + 3) &^ 3
+	stride := bmpRowBytes(width, 8)
 	rows := make([]byte, stride*height)
 	readBMPRuns(data, depth, func(run bmpRun) {
 		for i := 0; run.y < height && i < min(run.length, width-run.x); i++ {

@@ -65,6 +65,19 @@ func runsBMP(img *image.Paletted, depth byte) []byte {
 	return append(file, 0, 1)
 }
 
+// maskedBMP has four bits for each channel of a 16-bit pixel, which holds the bands exactly.
+func maskedBMP(img *image.Paletted) []byte {
+	file := append(asBMP(scene())[:bmpMasks], "\x00\x0f\x00\x00\xf0\x00\x00\x00\x0f\x00\x00\x00"...)
+	file[bmpDepth], file[bmpCompression], file[bmpPixelOffset] = 16, 3, byte(len(file))
+	for _, row := range slices.Backward(slices.Collect(slices.Chunk(img.Pix, width))) {
+		for _, level := range row {
+			file = append(file, 0x11*level, level)
+		}
+		file = append(file, 0, 0)
+	}
+	return file
+}
+
 // veiled is grey, and its first rows are transparent.
 func veiled() *image.NRGBA {
 	img := redrawn(image.NewNRGBA(scene().Rect), redrawn(image.NewGray(scene().Rect), scene()))
@@ -90,6 +103,7 @@ func variantFiles() map[string][]byte {
 	top, bottom := asJPEG(scene().SubImage(image.Rect(0, 0, width, 24))), asJPEG(scene().SubImage(image.Rect(0, 24, width, height)))
 	return map[string][]byte{
 		"RLE8":                    runsBMP(bands(), 8),
+		"16-bit BMP":              maskedBMP(bands()),
 		"RLE4":                    runsBMP(bands(), 4),
 		"4-bit grey":              rawTIFF(tags{tagBits: {4}}, packed),
 		"4-bit palette":           rawTIFF(tags{tagBits: {4}, tagPhotometric: {tiffPalette}, tagColourMap: colourMap}, packed),
@@ -103,7 +117,7 @@ func variantFiles() map[string][]byte {
 
 func TestTIFFAndBMPVariants(t *testing.T) {
 	files := variantFiles()
-	for _, name := range []string{"RLE8", "RLE4", "4-bit grey", "4-bit palette"} {
+	for _, name := range []string{"RLE8", "RLE4", "16-bit BMP", "4-bit grey", "4-bit palette"} {
 		t.Run(name, func(t *testing.T) { wantPicture(t, files[name], bands(), 0, "") })
 	}
 	for _, name := range []string{"grey and alpha", "grey and alpha planes", "predicted 16-bit alpha"} {
