@@ -32,7 +32,7 @@ func (s *session) formats(ctx context.Context, r *report) error {
 		run := s.alone(ctx, request{image: file})
 		h.add(run, p.floor, format, kilobytes(file), span(run.Result.Seconds.Decode))
 	}
-	h.judgeEstimates(r)
+	h.judge(r)
 	return s.resultForms(ctx, r, p)
 }
 

@@ -21,7 +21,7 @@ type flags struct {
 	Data    string        `required:"" type:"existingdir" env:"SEGMENTD_BENCH_DATA" help:"Folder that holds bsds500, fastge, graz and grabcut."`
 	Out     string        `default:"out/bench" help:"Folder that gets SUITE.md as each suite ends."`
 	Python  string        `env:"SEGMENTD_BENCH_PYTHON" help:"A Python that has the peers. Without it, micromamba installs them."`
-	Photos  int           `default:"4" help:"Photos or tasks in each timed comparison."`
+	Photos  int           `default:"3" help:"Photos or tasks in each timed comparison."`
 	Tasks   int           `help:"Tasks from each data set in the quality suite, by default all."`
 	Repeats int           `default:"5" help:"Most runs of one measurement, of which the median counts."`
 	Enough  time.Duration `default:"1s" help:"A measurement is not repeated once it has taken this long."`

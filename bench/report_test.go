@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"math"
 	"strings"
 	"testing"
@@ -14,9 +15,9 @@ func TestAFailedRequestMeetsNoTarget(t *testing.T) {
 	r.atMost("memory", failed, 10, times)
 	h := newSheet(&r, "")
 	h.add(sample{growth: 1, estimate: 1.5}, 1)
-	h.add(sample{growth: math.NaN()}, 1)
-	h.judgeEstimates(&r)
-	if text := r.String(); strings.Count(text, "**no**") != 4 {
+	h.add(sample{growth: math.NaN(), failure: errors.New("refused")}, 1)
+	h.judge(&r)
+	if text := r.String(); strings.Count(text, "**no**") != 3 {
 		t.Error(text)
 	}
 }

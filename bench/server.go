@@ -75,7 +75,7 @@ func (s *session) alone(ctx context.Context, r request) sample {
 	}
 	result, err := s.measureAlone(ctx, r)
 	if err != nil {
-		result = sample{seconds: math.NaN(), peak: math.NaN(), growth: math.NaN(), failure: err}
+		result = sample{seconds: math.NaN(), peak: math.NaN(), growth: math.NaN(), estimate: math.NaN(), failure: err}
 	}
 	s.alones[r.key()] = result
 	return result

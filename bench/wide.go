@@ -65,7 +65,7 @@ func (s *session) grid(ctx context.Context, r *report) error {
 			}
 		}
 	}
-	h.judgeEstimates(r)
+	h.judge(r)
 	return ctx.Err()
 }
 
@@ -98,7 +98,7 @@ func (s *session) scaling(ctx context.Context, r *report) error {
 			previous[path] = run
 		}
 	}
-	h.judgeEstimates(r)
+	h.judge(r)
 	return ctx.Err()
 }
 
@@ -127,7 +127,7 @@ func (s *session) hardest(ctx context.Context, r *report) error {
 		}
 		r.atMost(path.String()+": the hardest picture over the photo", slices.Max(seconds)/seconds[0], 4, times)
 	}
-	h.judgeEstimates(r)
+	h.judge(r)
 	return ctx.Err()
 }
 
@@ -150,7 +150,7 @@ func (s *session) counts(ctx context.Context, r *report) error {
 		h.add(s.alone(ctx, request{image: p.file, scribbles: scribbles}), p.floor, "default", "2", strconv.Itoa(marks))
 		h.add(s.alone(ctx, request{query: fastgeQuery, image: p.file, scribbles: scribbles}), p.floor, "fastge on pixels", "2", strconv.Itoa(marks))
 	}
-	h.judgeEstimates(r)
+	h.judge(r)
 	return ctx.Err()
 }
 
