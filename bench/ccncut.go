@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"segmentd/eval"
+	"segmentd/eval/thesis"
 	"segmentd/solver/affinity/gpb"
 	"segmentd/solver/affinity/intensity"
 	"segmentd/solver/embedding"
@@ -123,4 +125,17 @@ func (s *session) gpbGraph(ctx context.Context, r *report, photos []photo) error
 	}
 	r.atLeast("The gPb graph against CHOLMOD + ARPACK", geometricMean(speed), 2, times)
 	return nil
+}
+
+// timeAgainstK is the thesis's Figure 9.
+func (s *session) timeAgainstK(ctx context.Context, r *report) error {
+	tasks, err := s.tasks(validation, s.Photos)
+	if err != nil {
+		return err
+	}
+	tables, err := thesis.Run(ctx, eval.Runner{Tasks: tasks}, "time")
+	for _, t := range tables {
+		r.details = append(r.details, t)
+	}
+	return err
 }

@@ -38,7 +38,7 @@ var (
 	headline = []suite{
 		{"ncut", (*session).ncut}, {"ccncut", (*session).ccncut}, {"fastge", (*session).fastge},
 		{"default", (*session).defaultPath}, {"overhead", (*session).overhead}, {"kernels", (*session).kernels},
-		{"quality", (*session).quality},
+		{"quality", (*session).quality}, {"figure9", (*session).timeAgainstK},
 	}
 	wide = []suite{
 		{"grid", (*session).grid}, {"scaling", (*session).scaling}, {"hardest", (*session).hardest},
