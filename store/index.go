@@ -2,8 +2,6 @@ package store
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -22,13 +20,12 @@ type index struct {
 	queue      queue
 	listing    *btree.BTreeG[*Entry]
 	tombstones []Entry
-	revision   uint64        // of the last record seen
-	advanced   chan struct{} // closed, and replaced, when revision grows
+	revision   uint64 // of the last record seen
 }
 
 func newIndex(activeOnly bool) *index {
 	return &index{
-		activeOnly: activeOnly, entries: map[string]*Entry{}, advanced: make(chan struct{}),
+		activeOnly: activeOnly, entries: map[string]*Entry{},
 		queue: queue{lanes: map[Lane]*btree.BTreeG[*Entry]{}, running: map[uint64]Entry{}},
 		listing: btree.NewG(degree, func(a, b *Entry) bool {
 			return cmp.Or(cmp.Compare(a.Owner, b.Owner), cmp.Compare(a.Status, b.Status), ByAge(*a, *b)) < 0
@@ -41,12 +38,17 @@ func ByAge(a, b Entry) int {
 	return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID))
 }
 
-func (x *index) put(entry Entry) {
+// put reports whether the entry was news. One with no status only removes its job.
+func (x *index) put(entry Entry) bool {
 	x.mu.Lock()
 	defer x.mu.Unlock()
+	if entry.Revision <= x.revision {
+		return false
+	}
+	x.revision = entry.Revision
 	x.remove(entry.ID)
 	switch {
-	case x.activeOnly && !entry.Status.Active():
+	case entry.Status == "", x.activeOnly && !entry.Status.Active():
 	case entry.Status == deleted:
 		x.tombstones = append(x.tombstones, entry)
 	default:
@@ -55,6 +57,7 @@ func (x *index) put(entry Entry) {
 		x.listing.ReplaceOrInsert(&entry)
 		x.queue.add(&entry)
 	}
+	return true
 }
 
 func (x *index) remove(id string) {
@@ -70,33 +73,6 @@ func (x *index) forget(entry Entry) {
 	defer x.mu.Unlock()
 	if known, ok := x.entries[entry.ID]; ok && known.Revision == entry.Revision {
 		x.remove(entry.ID)
-	}
-}
-
-func (x *index) advance(revision uint64) {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.revision = max(x.revision, revision)
-	close(x.advanced)
-	x.advanced = make(chan struct{})
-}
-
-// await returns when the index has seen a revision.
-func (x *index) await(ctx context.Context, revision uint64, timeout time.Duration) error {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	for {
-		x.mu.Lock()
-		seen, advanced := x.revision >= revision, x.advanced
-		x.mu.Unlock()
-		if seen {
-			return nil
-		}
-		select {
-		case <-advanced:
-		case <-ctx.Done():
-			return fmt.Errorf("%w: the index of jobs is behind: %w", ErrUnavailable, ctx.Err())
-		}
 	}
 }
 

@@ -4,43 +4,89 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strconv"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-const mirrorPoll = 50 * time.Millisecond
+// The stream announces each record that it stores, with its number. Announcements can be lost, so
+// a gap in the numbers, or a quiet second, makes the mirror read from the stream's leader.
+//
+// A consumer would do the same, but it lives on one node, and NATS goes on placing new consumers
+// on a dead node for minutes.
+const (
+	changeSubject = "segmentd.changed"
+	mirrorPoll    = time.Second
+)
 
 // startMirror feeds the index with every record, and from then on with every change.
 func (s *Store) startMirror(ctx context.Context) error {
-	consumer, err := retry(ctx, s, func(ctx context.Context) (jetstream.Consumer, error) {
-		return s.jobs.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{InactiveThreshold: time.Minute})
-	})
-	if err != nil {
+	s.preload(ctx)
+	changes := make(chan *nats.Msg, 4096)
+	if _, err := s.conn.ChanSubscribe(changeSubject+".*", changes); err != nil {
 		return err
 	}
-	// The consumer lives on one node. Two missed heartbeats move it to another.
-	s.mirror, err = consumer.Consume(s.mirrorRecord, jetstream.PullHeartbeat(time.Second))
-	if err != nil {
+	if err := s.catchUp(ctx); err != nil {
 		return err
 	}
-	return s.catchUp(ctx)
+	ctx, s.stopMirror = context.WithCancel(context.WithoutCancel(ctx))
+	go s.follow(ctx, changes)
+	return nil
 }
 
-func (s *Store) mirrorRecord(message jetstream.Msg) {
-	metadata, err := message.Metadata()
+// preload is a fast start for catchUp, which does whatever it leaves.
+func (s *Store) preload(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, s.attemptTimeout())
+	defer cancel()
+	consumer, err := s.jobs.CreateConsumer(ctx, jetstream.ConsumerConfig{AckPolicy: jetstream.AckNonePolicy, Replicas: 1, MemoryStorage: true})
 	if err != nil {
 		return
 	}
-	entry := Entry{Revision: metadata.Sequence.Stream}
-	if err := json.Unmarshal(message.Data(), &entry); err != nil || entry.Version != formatVersion {
-		s.log.Warn("leaving alone a record that this version cannot read", "subject", message.Subject())
-	} else {
-		s.index.put(entry)
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.attemptTimeout())
+		defer cancel()
+		_ = s.jobs.DeleteConsumer(ctx, consumer.CachedInfo().Name) // or else it expires
+	}()
+	const batchSize = 2000
+	for delivered, before := uint64(0), uint64(0); delivered < consumer.CachedInfo().NumPending; before = delivered {
+		batch, err := consumer.FetchNoWait(batchSize)
+		if err != nil {
+			return
+		}
+		for message := range batch.Messages() {
+			metadata, err := message.Metadata()
+			if delivered++; err != nil || metadata.Sequence.Consumer != delivered {
+				return
+			}
+			s.apply(metadata.Sequence.Stream, message.Data())
+		}
+		if delivered == before {
+			return
+		}
 	}
-	s.index.advance(entry.Revision)
-	s.watchers.notify(entry.ID)
-	s.watchers.notify(AnyJob)
+}
+
+// follow leaves every failure to the next poll.
+func (s *Store) follow(ctx context.Context, changes <-chan *nats.Msg) {
+	for polls := time.Tick(mirrorPoll); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-polls:
+			if len(changes) == 0 {
+				_ = s.catchUp(ctx)
+			}
+		case change := <-changes:
+			revision, _ := strconv.ParseUint(change.Header.Get(jetstream.SequenceHeader), 10, 64)
+			if revision == s.index.seen()+1 {
+				s.apply(revision, change.Data)
+			} else {
+				_ = s.readUpTo(ctx, revision)
+			}
+		}
+	}
 }
 
 // catchUp returns when the index has every change made before the call, by any process.
@@ -49,21 +95,34 @@ func (s *Store) catchUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// A tombstone that was last in the stream, and has been removed, will never arrive.
-	for stalls := 0; stalls < int(patience/mirrorPoll); {
-		seen := s.index.seen()
-		if err = s.index.await(ctx, state.LastSeq, mirrorPoll); err == nil || ctx.Err() != nil {
+	return s.readUpTo(ctx, state.LastSeq)
+}
+
+func (s *Store) readUpTo(ctx context.Context, revision uint64) error {
+	for seen := s.index.seen(); seen < revision; seen = s.index.seen() {
+		message, err := s.next(ctx, s.jobs, seen+1)
+		if errors.Is(err, ErrNotFound) {
+			return nil // the rest has been removed
+		}
+		if err != nil {
 			return err
 		}
-		if s.index.seen() > seen {
-			continue
-		}
-		stalls++
-		if _, missing := s.next(ctx, s.jobs, seen+1); errors.Is(missing, ErrNotFound) {
-			s.index.advance(state.LastSeq)
-		}
+		s.apply(message.Sequence, message.Data)
 	}
-	return err
+	return nil
+}
+
+// apply takes a record of which all earlier ones have been applied.
+func (s *Store) apply(revision uint64, record []byte) {
+	entry := Entry{Revision: revision}
+	if err := json.Unmarshal(record, &entry); err != nil || entry.Version != formatVersion {
+		s.log.Warn("leaving alone a record that this version cannot read", "revision", revision)
+		entry = Entry{ID: entry.ID, Revision: revision}
+	}
+	if s.index.put(entry) {
+		s.watchers.notify(entry.ID)
+		s.watchers.notify(AnyJob)
+	}
 }
 
 // next reads the first message of a stream that has at least that sequence number.

@@ -50,8 +50,10 @@ func (s *Store) Create(ctx context.Context, job Job, input Files) (Job, error) {
 	for {
 		created, err := s.attach(ctx, &job, &job.Input, input, forUpload)
 		if err == nil {
-			// So that Waiting counts the job. It is safe even if the mirror lags.
-			_ = s.index.await(ctx, created.Revision, time.Second)
+			// So that Waiting counts the job. It is safe even if the index lags.
+			prompt, cancel := context.WithTimeout(ctx, time.Second)
+			_ = s.readUpTo(prompt, created.Revision)
+			cancel()
 		}
 		if !errors.Is(err, ErrConflict) {
 			return created, err

@@ -55,7 +55,7 @@ type Store struct {
 	js          jetstream.JetStream
 	jobs, files jetstream.Stream
 	embedded    *embedded // nil on a cluster
-	mirror      jetstream.ConsumeContext
+	stopMirror  context.CancelFunc
 	index       *index
 	pulses      pulses
 	watchers    watchers
@@ -152,7 +152,8 @@ func (s *Store) openStreams(ctx context.Context, replicas int) (err error) {
 	const neverReached = 1 << 20
 	s.jobs, err = s.openStream(ctx, jetstream.StreamConfig{
 		Name: jobStream, Subjects: []string{jobSubject + "*"}, AllowRollup: true,
-		Replicas: replicas, MaxMsgsPerSubject: neverReached, Discard: jetstream.DiscardNew,
+		RePublish: &jetstream.RePublish{Source: jobSubject + "*", Destination: changeSubject + ".{{wildcard(1)}}"},
+		Replicas:  replicas, MaxMsgsPerSubject: neverReached, Discard: jetstream.DiscardNew,
 	})
 	if err != nil {
 		return err
@@ -184,8 +185,8 @@ func (s *Store) Embedded() bool { return s.embedded != nil }
 
 // Close leaves the store, and stops it if it is embedded.
 func (s *Store) Close() {
-	if s.mirror != nil {
-		s.mirror.Stop()
+	if s.stopMirror != nil {
+		s.stopMirror()
 	}
 	if s.conn != nil {
 		s.conn.Close()

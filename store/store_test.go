@@ -18,6 +18,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
 )
 
 func must[T any](value T, err error) T {
@@ -194,6 +195,28 @@ func TestListPagesByOwnerAndStatus(t *testing.T) {
 		if !slices.Equal(got, ids) {
 			t.Errorf("status %q: got %v, want %v", status, got, ids)
 		}
+	}
+}
+
+func TestMirrorFillsGaps(t *testing.T) {
+	s := open(t, t.TempDir())
+	// As if this process had been cut off while another made the first three.
+	s.stopMirror()
+	for range 3 {
+		must(s.Update(t.Context(), newJob("")))
+	}
+	changes := make(chan *nats.Msg, 1)
+	must(s.conn.ChanSubscribe(changeSubject+".*", changes))
+	last := must(s.Update(t.Context(), newJob("")))
+	changed, stop := s.Watch(last.ID)
+	defer stop()
+	changes <- <-changes // the stream does announce
+	go s.follow(t.Context(), changes)
+	if s.index.seen() < last.Revision {
+		<-changed
+	}
+	if waiting := s.Waiting(nil)[""]; waiting != 4 {
+		t.Errorf("%d jobs", waiting)
 	}
 }
 
