@@ -24,6 +24,10 @@ type pacedReader struct {
 }
 
 func (s *server) pace(w http.ResponseWriter, r *http.Request, claim *service.Claim) io.Reader {
+	// Nothing would lift a deadline set here, and it would end the wait and spoil the connection.
+	if r.ContentLength == 0 {
+		return r.Body
+	}
 	return &pacedReader{request: r, control: http.NewResponseController(w), claim: claim, stall: s.Limits.Stall, due: time.Now().Add(s.Limits.Stall)}
 }
 

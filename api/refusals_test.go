@@ -115,10 +115,16 @@ func TestSlowAndHugeUploads(t *testing.T) {
 		t.Errorf("stalled %d, slow %d, huge %d", stalled, slow, huge)
 	}
 	// The deadline must not outlive the body.
-	start := time.Now()
-	if r.send(202, "POST /v1/segment?wait=1", parts("image", photo)); time.Since(start) < time.Second {
-		t.Error("the wait was cut short")
+	wait := func(path string, sent payload) string {
+		start := time.Now()
+		job := r.send(202, "POST "+path+"?wait=1", sent).job()
+		if time.Since(start) < time.Second {
+			t.Errorf("%s: the wait was cut short", path)
+		}
+		return job.Links["self"]
 	}
+	refined := wait(wait("/v1/segment", parts("image", photo))+"/refine", payload{})
+	r.get(200, refined)
 }
 
 func FuzzRequest(f *testing.F) {
