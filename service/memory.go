@@ -18,6 +18,7 @@ type ledger struct {
 	mu             sync.Mutex
 	jobs, requests int64
 	waiting        int           // requests; no further job starts ahead of them
+	stuck          int64         // what those requests hold already
 	freed          chan struct{} // closed, and replaced, when there may be room
 }
 
@@ -65,17 +66,23 @@ func (l *ledger) reserved() int64 {
 	return l.jobs + l.requests
 }
 
-// reserve waits for memory for a request.
-func (l *ledger) reserve(ctx context.Context, bytes int64) error {
+var errBusy = Refuse(Busy, "the server has no memory to spare now; send the request again after Retry-After")
+
+// reserve waits for more memory for a request that holds some already, or none.
+func (l *ledger) reserve(ctx context.Context, held, bytes int64) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	var timeout <-chan time.Time
 	for l.jobs+l.requests+bytes > l.total {
+		// Half-read uploads would wait for each other. The last gives way, so that the others end.
+		if held > 0 && l.stuck+held+bytes > l.total {
+			return errBusy
+		}
 		if timeout == nil {
 			timeout = time.After(claimPatience)
 		}
 		freed, expired := l.freed, true
-		l.waiting++
+		l.waiting, l.stuck = l.waiting+1, l.stuck+held
 		l.mu.Unlock()
 		select {
 		case <-freed:
@@ -84,9 +91,9 @@ func (l *ledger) reserve(ctx context.Context, bytes int64) error {
 		case <-ctx.Done():
 		}
 		l.mu.Lock()
-		l.waiting--
+		l.waiting, l.stuck = l.waiting-1, l.stuck-held
 		if expired {
-			return Refuse(Busy, "the server has no memory to spare now; send the request again after Retry-After")
+			return errBusy
 		}
 	}
 	l.book(0, bytes)
@@ -107,7 +114,7 @@ func (c *Claim) Grow(ctx context.Context, bytes int64) error {
 	if c.bytes+bytes > c.ledger.total {
 		return Refuse(TooLarge, "the request needs more memory than this server has; send less, or raise its --memory-limit")
 	}
-	if err := c.ledger.reserve(ctx, bytes); err != nil {
+	if err := c.ledger.reserve(ctx, c.bytes, bytes); err != nil {
 		return err
 	}
 	c.bytes += bytes
