@@ -91,7 +91,6 @@ func TestRetention(t *testing.T) {
 	t.Parallel()
 	server := start(t, "--data", t.TempDir(), "--retention", "1s")
 	id := server.submit(quick)
-	server.labels(id)
 	deadline := time.Now().Add(time.Minute)
 	for now := range time.Tick(100 * time.Millisecond) {
 		if must(server.Metric(`segmentd_storage_bytes{stream="files"}`)) == 0 {
