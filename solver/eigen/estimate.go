@@ -39,3 +39,19 @@ func (s *search[T]) worst(k int) float64 {
 	}
 	return worst
 }
+
+// watchGuards notes the guards' residuals, and reports whether one has stopped falling. That guard is turning
+// towards a mode that the start all but lacked, which may end below the k wanted values. It matters only where
+// the guards are few and near those: otherwise such a mode would have been in the block from the start.
+func (s *search[T]) watchGuards(k int, tolerance float64) (stirring bool) {
+	const few, near, falling = 3, 1.5, 0.75
+	earlier := s.unrest
+	s.unrest = nil
+	for c := k; c < len(s.values); c++ {
+		s.unrest = append(s.unrest, s.squaredResidual(c))
+	}
+	for guard := range min(len(earlier), len(s.unrest)) {
+		stirring = stirring || s.unrest[guard] > max(falling*earlier[guard], tolerance/4)
+	}
+	return stirring && len(s.unrest) <= few && s.values[len(s.values)-1] < near*s.values[k-1]
+}

@@ -75,13 +75,13 @@ func Smallest[T kernel.Float](ctx context.Context, p Pencil[T], x *block.Block[T
 		if math.IsNaN(residual) {
 			break
 		}
-		before := search.values
+		before, stirring := search.values, search.watchGuards(k, s.Tolerance)
 		if hinted {
 			search.advance(0, 0)
 			continue
 		}
 		search.advance(k, s.Tolerance)
-		result.Converged = residual <= s.Tolerance && settled(before, search.values, k, s.Tolerance)
+		result.Converged = residual <= s.Tolerance && !stirring && settled(before, search.values, k, s.Tolerance)
 		if result.Converged {
 			break
 		}

@@ -66,3 +66,32 @@ func TestStoppingShortIsReported(t *testing.T) {
 		t.Errorf("got %+v", result)
 	}
 }
+
+// The start is rough, and all but lacks one wanted mode, as a start from coarse levels can on a page of text.
+func TestAFaintModeIsNotSkipped(t *testing.T) {
+	const k, faint = 6, 5
+	a, b := mat.NewDense(size, size, nil), mat.NewDense(size, size, nil)
+	for i := range size {
+		a.Set(i, i, math.Pow(1.08, float64(i)))
+		b.Set(i, i, 1)
+	}
+	pencil := eigen.Pencil[float64]{A: dense{a}, B: dense{b}, Precondition: func(dst, r *block.Block[float64]) {
+		for at, v := range r.Data {
+			dst.Data[at] = v / a.At(at/r.Width, at/r.Width)
+		}
+	}}
+	for seed := range uint64(3) {
+		rng, x := rand.New(rand.NewPCG(seed, 0)), block.New[float64](size, 8)
+		for c, mode := range []int{0, 1, 2, 3, 4, 6, 7, 8} {
+			for i := 9; i < size; i++ {
+				x.Row(i)[c] = 0.08 * rng.NormFloat64() / math.Sqrt(a.At(i, i))
+			}
+			x.Row(mode)[c] = 1
+		}
+		x.Row(faint)[7] = 0.1
+		result, err := eigen.Smallest(t.Context(), pencil, x, k, eigen.Settings{Vectors: 8, Tolerance: 8e-3, MaxIterations: 40})
+		if err != nil || !result.Converged || result.Values[faint] > 1.01*a.At(faint, faint) {
+			t.Errorf("seed %d: error %v, converged %v, values %.3f", seed, err, result.Converged, result.Values)
+		}
+	}
+}

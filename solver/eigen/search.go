@@ -28,6 +28,8 @@ type search[T kernel.Float] struct {
 	vectors  int
 	// values are the Ritz values now, and measured those at the last restart.
 	values, measured []float64
+	// unrest is each guard's squared residual in the last iteration.
+	unrest []float64
 	// moving is whether P holds anything.
 	moving bool
 }
