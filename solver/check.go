@@ -36,12 +36,12 @@ func resolve(width, height int, o Options) (Options, *constraint.Marks, error) {
 	if err := o.resolveK(marks, width*height); err != nil {
 		return o, nil, err
 	}
-	o.choose(!marks.Empty(), defaultInit)
-	return o, marks, nil
+	err = o.choose(!marks.Empty(), defaultInit)
+	return o, marks, err
 }
 
-// choose settles the automatic choices.
-func (o *Options) choose(constrained bool, init string) {
+// choose settles the automatic choices, and checks the chosen method's settings against each other.
+func (o *Options) choose(constrained bool, init string) error {
 	if constrained {
 		o.Method = cmp.Or(o.Method, "fastge")
 	}
@@ -52,6 +52,10 @@ func (o *Options) choose(constrained bool, init string) {
 	o.Rounding = cmp.Or(o.Rounding, "merge")
 	o.Init = cmp.Or(o.Init, init)
 	o.dropUnused()
+	if err := o.socSettings().Check(); err != nil {
+		return refuse("soc_lambda", "%v (soc_r1, soc_r2)", err)
+	}
+	return nil
 }
 
 // resolveK fits k to the marks, on a picture with so many visible pixels.

@@ -35,7 +35,7 @@ func Cluster(ctx context.Context, g *graph.Graph, links graph.Links, o Options) 
 	if err != nil {
 		return nil, err
 	}
-	c := &cutting{options: o, graph: g, links: links, speck: speckAmong(g.Nodes())}
+	c := &cutting{options: o, graph: g, links: links, speck: speckAmong(g.Nodes()), trimmed: true}
 	seconds, err := follow(ctx, []step[*cutting]{{StageEmbedding, (*cutting).embed}, {StageRounding, (*cutting).round}}, c, o)
 	if err != nil {
 		return nil, err
@@ -57,7 +57,9 @@ func resolveForGraph(nodes int, links graph.Links, o Options) (Options, error) {
 	if err := o.fill(); err != nil {
 		return o, err
 	}
-	o.choose(!links.Empty(), "le")
+	if err := o.choose(!links.Empty(), "le"); err != nil {
+		return o, err
+	}
 	o.Graph, o.Affinity, o.Downsample, o.Sigma = "", "", 0, 0
 	groups := len(links.Groups)
 	if o.K == 0 && groups > 1 {

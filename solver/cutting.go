@@ -25,6 +25,9 @@ type cutting struct {
 	speck int
 	ties  []graph.Edge
 	start *embedding.Rows
+	// trimmed has k-means see only k-1 columns. They span k clusters, so a further one can only split a cluster.
+	// Pictures keep it, as the papers do.
+	trimmed bool
 
 	embedded embedding.Result
 	// part puts each node in one of options.K parts.

@@ -38,9 +38,11 @@ func embedFastGE(ctx context.Context, o Options, p embedding.Problem) (embedding
 }
 
 func embedSOC(ctx context.Context, o Options, p embedding.Problem) (embedding.Result, error) {
-	return ccncut.SOC(ctx, p, ccncut.SOCSettings{
-		Lambda: o.SOCLambda, R1: o.SOCR1, R2: o.SOCR2, Outer: o.SOCOuter, Inner: o.SOCInner, Stage2: o.SOCStage2,
-	})
+	return ccncut.SOC(ctx, p, o.socSettings())
+}
+
+func (o *Options) socSettings() ccncut.SOCSettings {
+	return ccncut.SOCSettings{Lambda: o.SOCLambda, R1: o.SOCR1, R2: o.SOCR2, Outer: o.SOCOuter, Inner: o.SOCInner, Stage2: o.SOCStage2}
 }
 
 func embedIRRQ(ctx context.Context, o Options, p embedding.Problem) (embedding.Result, error) {

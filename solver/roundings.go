@@ -30,6 +30,9 @@ func (c *cutting) roundByMeans(ctx context.Context) (err error) {
 // cluster makes k parts that obey the links, by k-means or, as FAST-GE has it for two, by sign.
 func (c *cutting) cluster(ctx context.Context, k int) (part []int32, err error) {
 	rows, split := c.embedded.Rows, false
+	if c.trimmed && rows.Dims >= k {
+		rows = rows.Leading(k - 1)
+	}
 	if c.options.Method == "fastge" && k == 2 && rows.Dims == 1 {
 		part, split = kmeans.Sign(rows, c.links.Groups)
 	}

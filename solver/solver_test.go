@@ -128,6 +128,37 @@ func TestClusterTakesAnyGraph(t *testing.T) {
 	}
 }
 
+func TestClusterFindsAChainOfCliques(t *testing.T) {
+	for _, size := range []int32{5, 8, 12, 30, 60} {
+		edges := []graph.Edge{{A: 0, B: size, Weight: 0.1}, {A: size + 1, B: 2 * size, Weight: 0.05}}
+		var want []uint16
+		for a := range 3 * size {
+			want = append(want, uint16(1+a/size))
+			for b := a / size * size; b < a; b++ {
+				edges = append(edges, graph.Edge{A: a, B: b, Weight: 1})
+			}
+		}
+		for _, method := range values("method") {
+			c, err := solver.Cluster(t.Context(), graph.FromEdges(len(want), edges), graph.Links{}, solver.Options{K: 3, Method: method})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if !slices.Equal(c.Labels, want) {
+				t.Errorf("%s, cliques of %d: labels %v", method, size, c.Labels)
+			}
+		}
+	}
+}
+
+func TestSOCSettingsThatDivergeAreRefused(t *testing.T) {
+	if _, err := solver.Check(9, 9, solver.Options{SOCLambda: 1e12, SOCR2: 1e-6}); !isInputError(err) {
+		t.Errorf("got %v", err)
+	}
+	if _, err := solver.Check(9, 9, solver.Options{SOCR1: 1e-6, SOCR2: 1e-6}); err != nil {
+		t.Errorf("the least r is refused beside the default λ: %v", err)
+	}
+}
+
 func TestClusterRefusesFaultyLinks(t *testing.T) {
 	for _, links := range []graph.Links{
 		{Must: [][2]int32{{0, 15}}}, {Groups: [][]int32{{1}, {}}}, {Groups: [][]int32{{1}, {1}}}, {Groups: [][]int32{{1}, {2}, {3}}},

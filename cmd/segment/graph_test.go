@@ -35,8 +35,7 @@ func cluster(t *testing.T, options string) map[string]int {
 }
 
 func TestEveryMethodFindsTheCliques(t *testing.T) {
-	// From IRRQ's embedding, k-means puts the end of a weak edge in the wrong clique.
-	for _, method := range []string{"ncut", "ccncut-soc", "ccncut-irrq --rounding merge", "fastge"} {
+	for _, method := range []string{"ncut", "ccncut-soc", "ccncut-irrq", "fastge"} {
 		labels := cluster(t, "-k 3 --method "+method)
 		for node, label := range labels {
 			for other, otherLabel := range labels {

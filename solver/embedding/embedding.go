@@ -44,6 +44,15 @@ func (r *Rows) Row(i int) []float32 {
 	return r.Data[i*r.Stride : i*r.Stride+r.Dims]
 }
 
+// Leading is a copy of the first dims columns.
+func (r *Rows) Leading(dims int) *Rows {
+	leading := NewRows(r.Nodes, dims)
+	for i := range r.Nodes {
+		copy(leading.Row(i), r.Row(i))
+	}
+	return leading
+}
+
 // Result is an embedding and the account of its solve.
 type Result struct {
 	Rows *Rows

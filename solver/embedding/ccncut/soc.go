@@ -3,6 +3,7 @@ package ccncut
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"segmentd/solver/block"
 	"segmentd/solver/embedding"
@@ -31,6 +32,16 @@ func (s SOCSettings) resolved() SOCSettings {
 	}
 }
 
+// Check refuses an r so far below Lambda that the rounding errors of a step outweigh it, and Y diverges.
+func (s SOCSettings) Check() error {
+	const mostStiffness = 1e10
+	s = s.resolved()
+	if r := min(s.R1, s.R2); s.Lambda/mostStiffness > r {
+		return fmt.Errorf("λ = %g is over %g times r = %g, which makes SOC diverge; lower λ, or raise r", s.Lambda, mostStiffness, r)
+	}
+	return nil
+}
+
 const (
 	// socTolerance is Algorithm 2's ε, as a share of the length of Y.
 	socTolerance = 4e-4
@@ -41,6 +52,9 @@ const (
 // SOC minimizes J₁ by splitting the orthogonality constraint (Lai and Osher 2014), and then relaxes it.
 // The embedding has the dimensions of p.Start, or else K. Each step costs O(dimensions·edges).
 func SOC(ctx context.Context, p embedding.Problem, settings SOCSettings) (embedding.Result, error) {
+	if err := settings.Check(); err != nil {
+		return embedding.Result{}, err
+	}
 	s := newSpace(p)
 	y, eigenvalues, err := s.start(ctx, p)
 	if err != nil {
