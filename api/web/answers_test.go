@@ -6,6 +6,7 @@ import (
 	"image/png"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -111,33 +112,52 @@ func TestAStaleAnswerNeverReplacesANewerOne(t *testing.T) {
 	}
 }
 
-func TestProgressCancelAndRetry(t *testing.T) {
+// newestJob is a promise of the job that the page submitted last.
+const newestJob = `fetch("v1/jobs").then((response) => response.json()).then(({jobs}) => jobs[0])`
+
+func (p tab) eraseNewestJob() {
+	p.Helper()
+	status := evaluate[int](p, newestJob+`.then(({id}) => fetch("v1/jobs/" + id, {method: "DELETE"})).then(({status}) => status)`)
+	if status != http.StatusNoContent {
+		p.Fatalf("DELETE gave %d", status)
+	}
+}
+
+func TestALongJobShowsProgressAndCanBeStopped(t *testing.T) {
 	p := openTab(t, desktop)
-	p.pickScene("scene.png")
-	events, cancel := p.server.hold("GET .*/events"), p.server.hold("POST .*/cancel")
-	p.set("[name=method]", "ncut")
-	<-events.arrived
-	p.expectText("#busy", "Waiting")
-	p.click("#cancel")
-	<-cancel.arrived
+	p.click("#sample")
+	p.settle(anyK)
+	p.set("#k", "16")
+	p.set("[name=method]", "ccncut-irrq")
+	p.set("[name=graph]", "pixels")
+	const solving = `!$("#busy").hidden && $("#busy-stage").textContent.startsWith("Solving")`
+	p.await(solving)
+	cancel := p.server.hold("POST .*/cancel")
+	p.keys(kb.Escape)
 	cancel.release()
-	events.release()
 	p.expectText("#problem", "Cancelled")
+	if status := evaluate[string](p, newestJob+`.then(({id}) => fetch("v1/jobs/" + id + "?wait=30"))
+		.then((response) => response.json()).then(({status}) => status)`); status != "cancelled" {
+		t.Errorf("the server's job is %s", status)
+	}
 
 	p.click("#retry")
-	p.settle(anyK)
-	p.expectText("#facts", "NCut")
+	p.await(solving)
+	p.eraseNewestJob()
+	p.await(`document.body.dataset.state === "failed"`)
+	if problem := p.text("#problem-text"); strings.Contains(problem, "404") {
+		t.Errorf("for a job that was erased as it ran, the page says %q", problem)
+	}
 }
 
 func TestAnErasedJobIsUploadedAgain(t *testing.T) {
 	p := openTab(t, desktop)
 	p.pickScene("scene.png")
-	status := evaluate[int](p, `fetch("v1/jobs").then((response) => response.json())
-		.then(({jobs}) => fetch("v1/jobs/" + jobs[0].id, {method: "DELETE"})).then((response) => response.status)`)
+	p.eraseNewestJob()
 	p.set("#k", "3")
 	p.settle(3)
-	if uploads := p.server.count("POST /v1/segment"); status != http.StatusNoContent || uploads != 2 {
-		t.Errorf("DELETE gave %d, and then there were %d uploads", status, uploads)
+	if uploads := p.server.count("POST /v1/segment"); uploads != 2 {
+		t.Errorf("%d uploads, want 2", uploads)
 	}
 }
 

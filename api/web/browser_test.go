@@ -15,7 +15,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"segmentd/solver/constraint"
@@ -76,7 +78,7 @@ func openTab(t *testing.T, screen chromedp.Action[chromedp.Void], keys ...string
 		t.Fatal(err)
 	}
 	s := startServer(t, keys)
-	ctx, closeTab := chromedp.NewContext(browser)
+	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithNewWindow(false))
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatal(err)
 	}
@@ -93,6 +95,8 @@ func openTab(t *testing.T, screen chromedp.Action[chromedp.Void], keys ...string
 	t.Cleanup(func() { cancel(); closeTab(); listener.Wait() })
 
 	p := tab{t, ctx, s}
+	_, err = chromedp.Call(ctx, page.BringToFront, cdp.Empty{}) // A hidden tab draws no frames.
+	p.must(err)
 	p.do(screen, chromedp.Navigate(s.URL))
 	p.await(`document.body.dataset.state === "empty"`)
 	return p

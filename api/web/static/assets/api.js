@@ -97,9 +97,13 @@ export async function follow(job, signal, onProgress) {
     // A server that shuts down ends the stream early.
     if (attempt > 0) await new Promise((resume) => setTimeout(resume, 1000));
     const events = await request(`jobs/${job.id}/events`, { signal });
+    let failure = false;
     for await (const line of lines(events)) {
+      failure ||= line === "event: error";
       if (!line.startsWith("data:")) continue;
-      latest = JSON.parse(line.slice("data:".length));
+      const data = JSON.parse(line.slice("data:".length));
+      if (failure) throw new Problem(data.status, data.detail);
+      latest = data;
       onProgress(
         latest.status === "running" && latest.progress ? latest.progress : { stage: latest.status, fraction: 0 },
       );
