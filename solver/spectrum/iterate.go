@@ -40,6 +40,22 @@ func iterate[T kernel.Float](ctx context.Context, s *solve, warm *block.Block[fl
 		settings.MaxIterations = min(s.MaxIterations, singleIterations)
 	}
 	result, err := eigen.Smallest(ctx, pencil, x, s.wanted, settings)
+	if err != nil || !s.lopsided(result) {
+		return x, result, err
+	}
+	fresh := d.noise(d.Mass.Diagonal)
+	pencil.Hint = nil
+	pencil.Constrain(fresh)
+	check, err := eigen.Smallest(ctx, pencil, fresh, s.wanted, settings)
+	// Ritz values are upper bounds, so a clearly lower one proves a skip. Otherwise the first result stands.
+	for c := range min(s.wanted, len(check.Values)) {
+		if check.Values[c] < (1-s.Tolerance)*result.Values[c] {
+			block.Release(x)
+			check.Residuals = append(result.Residuals, check.Residuals...)
+			return fresh, check, err
+		}
+	}
+	block.Release(fresh)
 	return x, result, err
 }
 

@@ -23,7 +23,12 @@ func (d descent[T]) start(ctx context.Context, p *eigen.Pencil[T], warm *block.B
 	}
 	if warm == nil || d.null.modes > 0 {
 		masses := d.coarseMasses()
-		p.Hint = func(residual *block.Block[T], values []float64) bool { return d.hintIslands(masses, residual, values) }
+		p.Hint = func(residual *block.Block[T], values []float64) bool {
+			if len(masses) > 1 {
+				d.carried = values
+			}
+			return d.hintIslands(masses, residual, values)
+		}
 		return d.coarseStart(ctx, masses)
 	}
 	if x, same := any(warm).(*block.Block[T]); same && x.Width == kernel.Width[T](d.columns) {
@@ -92,6 +97,30 @@ func (d descent[T]) coarseStart(ctx context.Context, masses []Mass) (*block.Bloc
 		x = finer
 	}
 	return x, nil
+}
+
+// lopsided reports whether the coarse levels may have hidden a wanted mode, so that a second search, from
+// noise, must check. They overstate a smooth mode about twice per level, but not one that is flat between weak edges.
+// Where the second kind fills or ends the block, as with stripes, it may have crowded out the first.
+func (s *solve) lopsided(r eigen.Result) bool {
+	// A smooth mode loses 4% or more of its energy after the start.
+	const leastFall = 0.02
+	// A longer search tends to bring a hidden mode out by itself. On a wide stencil every mode falls little.
+	const quick, gridDegree = 2, 4
+	if len(r.Residuals) > quick || len(s.Graph.Adj) > gridDegree*s.Graph.Nodes() {
+		return false
+	}
+	if !r.Converged || s.Guards == 0 || len(s.carried) != len(r.Values) {
+		return false
+	}
+	flat := func(c int) bool { return r.Values[c] > (1-leastFall)*s.carried[c] }
+	var count int
+	for c := range s.wanted {
+		if flat(c) {
+			count++
+		}
+	}
+	return 2*count > s.wanted || flat(len(r.Values)-1)
 }
 
 // noise is white in the norm of the mass, which keeps its vectors independent however the weights range.

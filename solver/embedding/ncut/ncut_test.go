@@ -134,6 +134,22 @@ func TestSpecksAreNotSkipped(t *testing.T) {
 	}
 }
 
+func TestStripesDoNotHideTheModeAlongThem(t *testing.T) {
+	const width, height, k = 130, 100, 6
+	g := graphtest.Grid(width, height, func(i, j int) float64 {
+		if i%width/3 != j%width/3 {
+			return 0.05
+		}
+		return 1
+	})
+	// Half a cosine down the stripes has about this quotient, whatever the weights across them.
+	want := 2 * (1 - math.Cos(math.Pi/height)) * width * height / graph.Total(g.Weight)
+	got := embed(t, embedding.Problem{Graph: g, K: k}).Eigenvalues
+	if !slices.ContainsFunc(got, func(v float64) bool { return math.Abs(v-want) < 0.02*want }) {
+		t.Errorf("%.4g is not among %.4g", want, got)
+	}
+}
+
 func TestGraphsWithTooFewModes(t *testing.T) {
 	for _, c := range []struct {
 		g    *graph.Graph
