@@ -17,7 +17,7 @@ var screenshots = flag.String("screenshots", "", "a folder for pictures of the p
 
 func TestScreenshotsHaveNoSidewaysScroll(t *testing.T) {
 	for name, screen := range map[string]chromedp.Action[chromedp.Void]{
-		"desktop": chromedp.EmulateViewport(1200, 720),
+		"desktop": chromedp.EmulateViewport(1200, 760),
 		"phone":   chromedp.EmulateViewport(390, 844, chromedp.EmulateMobile),
 	} {
 		t.Run(name, func(t *testing.T) {
