@@ -39,6 +39,8 @@ type Settings struct {
 	// Tolerance bounds the estimated relative error of each wanted eigenvalue, however small that is.
 	Tolerance     float64
 	MaxIterations int
+	// Reject, if set, sees the Ritz values of the start, and may end the search there.
+	Reject func(values []float64) bool
 	// Observe, if set, is told the largest of those errors in each iteration.
 	Observe func(residual float64)
 }
@@ -62,6 +64,9 @@ func Smallest[T kernel.Float](ctx context.Context, p Pencil[T], x *block.Block[T
 	search := newSearch(p, x, s.Vectors)
 	defer search.release()
 	var result Result
+	if search.restart(); s.Reject != nil && s.Reject(search.values) {
+		return Result{Values: search.values}, nil
+	}
 	for iteration := range s.MaxIterations {
 		hinted, err := search.expand(ctx, iteration)
 		if err != nil {
@@ -92,7 +97,7 @@ func Smallest[T kernel.Float](ctx context.Context, p Pencil[T], x *block.Block[T
 
 // expand adds new directions to the search space.
 func (s *search[T]) expand(ctx context.Context, iteration int) (hinted bool, err error) {
-	if iteration%refreshEvery == 0 || s.drifted() {
+	if iteration > 0 && iteration%refreshEvery == 0 || s.drifted() {
 		s.restart()
 	}
 	s.findResiduals()

@@ -2,6 +2,7 @@ package spectrum
 
 import (
 	"context"
+	"unsafe"
 
 	"segmentd/solver/block"
 	"segmentd/solver/eigen"
@@ -30,33 +31,26 @@ func iterate[T kernel.Float](ctx context.Context, s *solve, warm *block.Block[fl
 		centre(x)
 		deflate(x)
 	}
-	x, err := d.start(ctx, &pencil, warm)
-	if err != nil {
-		return nil, eigen.Result{}, err
-	}
-	pencil.Constrain(x)
 	settings := eigen.Settings{Vectors: s.vectors, Tolerance: s.Tolerance, MaxIterations: s.MaxIterations, Observe: s.Observe}
-	if _, single := any(x).(*block.Block[float32]); single {
+	if unsafe.Sizeof(T(0)) == 4 {
 		settings.MaxIterations = min(s.MaxIterations, singleIterations)
 	}
-	result, err := eigen.Smallest(ctx, pencil, x, s.wanted, settings)
-	if err != nil || !s.lopsided(result) {
-		return x, result, err
+	var x *block.Block[T]
+	switch {
+	case s.Mass.Diagonal == nil:
+		x = d.harmonicStart(pencil)
+	case warm != nil && s.null.modes == 0:
+		x = d.warmStart(warm)
+	default:
+		return d.ascend(ctx, pencil, settings)
 	}
-	fresh := d.noise(d.Mass.Diagonal)
-	pencil.Hint = nil
-	pencil.Constrain(fresh)
-	check, err := eigen.Smallest(ctx, pencil, fresh, s.wanted, settings)
-	// Ritz values are upper bounds, so a clearly lower one proves a skip. Otherwise the first result stands.
-	for c := range min(s.wanted, len(check.Values)) {
-		if check.Values[c] < (1-s.Tolerance)*result.Values[c] {
-			block.Release(x)
-			check.Residuals = append(result.Residuals, check.Residuals...)
-			return fresh, check, err
-		}
-	}
-	block.Release(fresh)
+	result, err := d.search(ctx, pencil, x, settings)
 	return x, result, err
+}
+
+func (d descent[T]) search(ctx context.Context, p eigen.Pencil[T], x *block.Block[T], s eigen.Settings) (eigen.Result, error) {
+	p.Constrain(x)
+	return eigen.Smallest(ctx, p, x, d.wanted, s)
 }
 
 // pencil is the problem on one level of the hierarchy.

@@ -82,8 +82,6 @@ type solve struct {
 	null      nullSpace
 	// wanted modes remain once those with λ = 0 are known, and vectors are iterated to find them.
 	wanted, vectors int
-	// carried has the Ritz values of a start that came from the coarse levels.
-	carried []float64
 }
 
 // smallGraph is the size below which more care costs next to nothing. Small graphs need it most: their

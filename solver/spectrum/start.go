@@ -1,7 +1,6 @@
 package spectrum
 
 import (
-	"context"
 	"math"
 	"math/rand/v2"
 
@@ -10,33 +9,14 @@ import (
 	"segmentd/solver/kernel"
 )
 
-const (
-	// nodesPerVector is the least size of a level that tells of the modes.
-	nodesPerVector = 64
-	// coarseTolerance is loose because a coarse level's modes are only a likeness of the next one's.
-	coarseTolerance = 0.1
-)
-
-func (d descent[T]) start(ctx context.Context, p *eigen.Pencil[T], warm *block.Block[float32]) (*block.Block[T], error) {
-	if d.Mass.Diagonal == nil {
-		return d.harmonicStart(*p), nil
-	}
-	if warm == nil || d.null.modes > 0 {
-		masses := d.coarseMasses()
-		p.Hint = func(residual *block.Block[T], values []float64) bool {
-			if len(masses) > 1 {
-				d.carried = values
-			}
-			return d.hintIslands(masses, residual, values)
-		}
-		return d.coarseStart(ctx, masses)
-	}
+// warmStart is an earlier solution, in place if it has the right shape.
+func (d descent[T]) warmStart(warm *block.Block[float32]) *block.Block[T] {
 	if x, same := any(warm).(*block.Block[T]); same && x.Width == kernel.Width[T](d.columns) {
-		return x, nil
+		return x
 	}
 	x := d.noise(d.Mass.Diagonal)
 	block.Set(x, warm, min(d.vectors, warm.Width))
-	return x, nil
+	return x
 }
 
 // harmonicStart is one step of inverse iteration from the sources' indicators, and from noise once they run out.
@@ -59,68 +39,6 @@ func (d descent[T]) harmonicStart(p eigen.Pencil[T]) *block.Block[T] {
 	forces.Assign(p.B.Product(x))
 	p.Precondition(x, forces)
 	return x
-}
-
-// coarseMasses has the mass on each level that is large enough to tell of the modes.
-func (d descent[T]) coarseMasses() []Mass {
-	masses := []Mass{d.Mass}
-	for next := 1; next < d.hierarchy.Levels() && d.null.modes == 0; next++ {
-		nodes := d.hierarchy.Matrix(next).Nodes()
-		if nodes < nodesPerVector*d.vectors {
-			break
-		}
-		masses = append(masses, masses[next-1].contract(d.hierarchy.Parent(next-1), nodes))
-	}
-	return masses
-}
-
-// coarseStart solves roughly on the coarsest of those levels, from noise, and carries the modes up
-// with one iteration on each level between.
-func (d descent[T]) coarseStart(ctx context.Context, masses []Mass) (*block.Block[T], error) {
-	x := d.noise(masses[len(masses)-1].Diagonal)
-	settings := eigen.Settings{Vectors: d.vectors, Tolerance: coarseTolerance, MaxIterations: singleIterations}
-	for level := len(masses) - 1; level > 0; level-- {
-		pencil := d.pencil(level, masses[level], masses[level].Diagonal)
-		pencil.Constrain(x)
-		if _, err := eigen.Smallest(ctx, pencil, x, d.wanted, settings); err != nil {
-			return nil, err
-		}
-		settings.MaxIterations = 1
-		finer := block.New[T](len(masses[level-1].Diagonal), d.columns)
-		d.cycle.Prolong(level-1, finer, 1, x)
-		// Two sweeps take out the steps between aggregates, which are half the energy, for a fifth of an iteration.
-		zero := finer.Like()
-		for range 2 {
-			d.cycle.Smooth(level-1, finer, zero)
-		}
-		block.Release(x, zero)
-		x = finer
-	}
-	return x, nil
-}
-
-// lopsided reports whether the coarse levels may have hidden a wanted mode, so that a second search, from
-// noise, must check. They overstate a smooth mode about twice per level, but not one that is flat between weak edges.
-// Where the second kind fills or ends the block, as with stripes, it may have crowded out the first.
-func (s *solve) lopsided(r eigen.Result) bool {
-	// A smooth mode loses 4% or more of its energy after the start.
-	const leastFall = 0.02
-	// A longer search tends to bring a hidden mode out by itself. On a wide stencil every mode falls little.
-	const quick, gridDegree = 2, 4
-	if len(r.Residuals) > quick || len(s.Graph.Adj) > gridDegree*s.Graph.Nodes() {
-		return false
-	}
-	if !r.Converged || s.Guards == 0 || len(s.carried) != len(r.Values) {
-		return false
-	}
-	flat := func(c int) bool { return r.Values[c] > (1-leastFall)*s.carried[c] }
-	var count int
-	for c := range s.wanted {
-		if flat(c) {
-			count++
-		}
-	}
-	return 2*count > s.wanted || flat(len(r.Values)-1)
 }
 
 // noise is white in the norm of the mass, which keeps its vectors independent however the weights range.
