@@ -56,10 +56,10 @@ func New(jobs *service.Service, config Config, registry prometheus.Registerer) c
 		return router
 	}
 	router.Get("/openapi.yaml", serveContract)
-	page := web.Handler()
+	page := web.Handler(s.handle(noRoute))
 	router.Get("/", page.ServeHTTP)
 	router.NotFound(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.URL.Path, "/v1/") || r.Method != http.MethodGet && r.Method != http.MethodHead {
+		if r.Method != http.MethodGet && r.Method != http.MethodHead {
 			s.handle(noRoute)(w, r)
 		} else {
 			page.ServeHTTP(w, r)

@@ -62,6 +62,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{422, "GET /v1/jobs?limit=0", payload{}, "limit"},
 		{404, "GET /v1/jobs/*", payload{}, "no such job"},
 		{404, "GET " + job + "/labels.jpg", payload{}, "openapi"},
+		{404, "GET /jobs", payload{}, "openapi"},
 		{405, "GET /v1/segment", payload{}, "POST"},
 	} {
 		got := r.send(c.status, c.line, c.sent)

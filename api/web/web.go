@@ -25,8 +25,8 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 
 var reference = sync.OnceValues(func() ([]byte, error) { return renderReference(segmentd.OpenAPI) })
 
-// Handler serves the page at /, its assets, /reference.html and /sample.png, and 404 at any other path.
-func Handler() http.Handler {
+// Handler serves the page at /, its assets, /reference.html and /sample.png, and leaves any other path to missing.
+func Handler(missing http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		name := r.URL.Path
 		if name == "/" {
@@ -34,7 +34,7 @@ func Handler() http.Handler {
 		}
 		content, err := read(name)
 		if err != nil {
-			http.Error(w, err.Error(), http.StatusNotFound)
+			missing.ServeHTTP(w, r)
 			return
 		}
 		header := w.Header()

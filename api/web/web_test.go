@@ -16,7 +16,7 @@ import (
 func get(path, etag string) *httptest.ResponseRecorder {
 	request, response := httptest.NewRequest(http.MethodGet, path, nil), httptest.NewRecorder()
 	request.Header.Set("If-None-Match", etag)
-	web.Handler().ServeHTTP(response, request)
+	web.Handler(http.NotFoundHandler()).ServeHTTP(response, request)
 	return response
 }
 
