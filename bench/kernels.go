@@ -11,7 +11,7 @@ import (
 
 // kernels sets the hot kernels' bytes per second beside the memory's.
 func (s *session) kernels(ctx context.Context, r *report) error {
-	text, err := output(ctx, "go", "test", "-run", "^$", "-bench", ".", "-benchtime", "300ms", "./solver/kernel")
+	text, err := output(ctx, "go", "test", "-run", "^$", "-bench", ".", "-benchtime", "300ms", "./solver/numeric/kernel")
 	if err != nil {
 		return err
 	}
@@ -26,7 +26,7 @@ func (s *session) kernels(ctx context.Context, r *report) error {
 		}
 	}
 	if bandwidth == 0 {
-		return errors.New("solver/kernel has no BenchmarkBandwidth")
+		return errors.New("solver/numeric/kernel has no BenchmarkBandwidth")
 	}
 	rows := r.table("Kernels", "Kernel", "GB/s", "Share of the memory's bandwidth")
 	for _, b := range measured {

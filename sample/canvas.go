@@ -4,7 +4,7 @@ import (
 	"image"
 	"math"
 
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/picture"
 )
 

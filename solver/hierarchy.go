@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"segmentd/solver/constraint"
-	"segmentd/solver/disjoint"
+	"segmentd/solver/numeric/disjoint"
 	"segmentd/solver/picture"
 	"segmentd/solver/rounding/merge"
 )

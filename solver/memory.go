@@ -6,7 +6,7 @@ import (
 	"segmentd/solver/cue"
 	"segmentd/solver/embedding"
 	"segmentd/solver/graph"
-	"segmentd/solver/kernel"
+	"segmentd/solver/numeric/kernel"
 	"segmentd/solver/picture"
 )
 

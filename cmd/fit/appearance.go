@@ -10,8 +10,8 @@ import (
 
 	"segmentd/solver/affinity/contour"
 	"segmentd/solver/appearance"
-	"segmentd/solver/neural"
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/neural"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/region"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"segmentd/solver/affinity/contour"
 	"segmentd/solver/cue"
-	"segmentd/solver/neural"
+	"segmentd/solver/numeric/neural"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"segmentd/solver/neural"
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/neural"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/rounding/merge"
 )
 

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/picture"
 )
 

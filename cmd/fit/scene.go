@@ -7,7 +7,7 @@ import (
 
 	"segmentd/solver/affinity/contour"
 	"segmentd/solver/cue"
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/region"
 	"segmentd/solver/rounding/merge"
 )

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"segmentd/solver/disjoint"
+	"segmentd/solver/numeric/disjoint"
 	"segmentd/solver/region"
 )
 

@@ -3,7 +3,7 @@ package codec
 import (
 	"bytes"
 
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/picture"
 )
 

@@ -4,7 +4,7 @@ import (
 	"image"
 
 	"segmentd/solver/cue"
-	"segmentd/solver/neural"
+	"segmentd/solver/numeric/neural"
 	"segmentd/solver/picture"
 	"segmentd/solver/region"
 )

@@ -3,7 +3,7 @@ package appearance
 import (
 	"slices"
 
-	"segmentd/solver/neural"
+	"segmentd/solver/numeric/neural"
 	"segmentd/solver/region"
 )
 

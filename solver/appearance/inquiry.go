@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"segmentd/solver/constraint"
-	"segmentd/solver/kernel"
-	"segmentd/solver/multigrid"
-	"segmentd/solver/neural"
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/kernel"
+	"segmentd/solver/numeric/multigrid"
+	"segmentd/solver/numeric/neural"
+	"segmentd/solver/numeric/parallel"
 )
 
 // Question asks how the regions divide among two or more groups.

@@ -3,12 +3,12 @@ package appearance
 import (
 	"slices"
 
-	"segmentd/solver/block"
-	"segmentd/solver/frontier"
 	"segmentd/solver/graph"
-	"segmentd/solver/kernel"
-	"segmentd/solver/multigrid"
-	"segmentd/solver/neural"
+	"segmentd/solver/numeric/block"
+	"segmentd/solver/numeric/frontier"
+	"segmentd/solver/numeric/kernel"
+	"segmentd/solver/numeric/multigrid"
+	"segmentd/solver/numeric/neural"
 )
 
 // table has a row of measures for each region.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sync"
 
-	"segmentd/solver/neural"
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/neural"
+	"segmentd/solver/numeric/parallel"
 )
 
 // Rounds is the number of times that the regions are judged.

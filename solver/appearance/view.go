@@ -8,9 +8,9 @@ import (
 	"segmentd/solver/cue"
 	"segmentd/solver/embedding"
 	"segmentd/solver/graph"
-	"segmentd/solver/kernel"
-	"segmentd/solver/multigrid"
-	"segmentd/solver/neural"
+	"segmentd/solver/numeric/kernel"
+	"segmentd/solver/numeric/multigrid"
+	"segmentd/solver/numeric/neural"
 	"segmentd/solver/region"
 )
 

@@ -3,10 +3,10 @@ package embedding
 import (
 	"slices"
 
-	"segmentd/solver/block"
 	"segmentd/solver/graph"
-	"segmentd/solver/parallel"
-	"segmentd/solver/spectrum"
+	"segmentd/solver/numeric/block"
+	"segmentd/solver/numeric/parallel"
+	"segmentd/solver/numeric/spectrum"
 )
 
 // repulsion is the share of the graph's volume that the cannot-links weigh together in the

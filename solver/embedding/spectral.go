@@ -3,7 +3,7 @@ package embedding
 import (
 	"math"
 
-	"segmentd/solver/spectrum"
+	"segmentd/solver/numeric/spectrum"
 )
 
 // MaxIterations bounds an eigensolve. Photographs need about ten.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 )
 
 // Contract merges each node i into node parent[i] of a graph with so many nodes.

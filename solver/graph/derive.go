@@ -3,7 +3,7 @@ package graph
 import (
 	"slices"
 
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 )
 
 // With returns g grown to so many nodes, with the edges added. It costs one copy of g.

@@ -1,7 +1,7 @@
 // Package graph holds the sparse weighted graphs that every method cuts.
 package graph
 
-import "segmentd/solver/parallel"
+import "segmentd/solver/numeric/parallel"
 
 // Grain is the number of nodes in one piece of a parallel loop over a graph.
 const Grain = 4096

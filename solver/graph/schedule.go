@@ -1,6 +1,6 @@
 package graph
 
-import "segmentd/solver/parallel"
+import "segmentd/solver/numeric/parallel"
 
 // Schedule cuts a graph's nodes into consecutive chunks, and sorts the chunks into rounds.
 // Chunks of one round have no edge between them and no later neighbour in a common chunk,

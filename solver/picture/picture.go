@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 )
 
 // Picture is an sRGB image. Pixel (x, y) is Pix[4*(y*Width+x):][:4]: red, green, blue and alpha,

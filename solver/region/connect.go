@@ -1,6 +1,6 @@
 package region
 
-import "segmentd/solver/disjoint"
+import "segmentd/solver/numeric/disjoint"
 
 // connected makes a region of each old region's largest piece, and of other pieces of at least the given area.
 // The remaining crumbs join a neighbour. Those without one, islands, become regions too while there is room.

@@ -4,7 +4,7 @@ import (
 	"unsafe"
 
 	"segmentd/solver/cue"
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 )
 
 // Graph describes the regions of a Map and the borders between them.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"segmentd/solver/cue"
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/picture"
 )
 

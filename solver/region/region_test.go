@@ -10,7 +10,7 @@ import (
 
 	"segmentd/solver/constraint"
 	"segmentd/solver/cue"
-	"segmentd/solver/disjoint"
+	"segmentd/solver/numeric/disjoint"
 	"segmentd/solver/picture"
 	"segmentd/solver/region"
 )

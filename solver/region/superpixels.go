@@ -2,7 +2,7 @@ package region
 
 import (
 	"segmentd/solver/cue"
-	"segmentd/solver/disjoint"
+	"segmentd/solver/numeric/disjoint"
 	"segmentd/solver/picture"
 )
 

@@ -7,7 +7,7 @@ package score
 import (
 	"math"
 
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 )
 
 // Scores are means over an image's truths.

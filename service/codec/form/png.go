@@ -11,7 +11,7 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 )
 
 // The PNG colour types (PNG specification, 11.2.1).

@@ -1,7 +1,7 @@
 package form
 
 import (
-	"segmentd/solver/disjoint"
+	"segmentd/solver/numeric/disjoint"
 	"segmentd/solver/picture"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"sync"
 
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/picture"
 )
 

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"segmentd/solver/cue"
-	"segmentd/solver/neural"
+	"segmentd/solver/numeric/neural"
 	"segmentd/solver/picture"
 )
 

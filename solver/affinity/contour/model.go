@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"segmentd/solver/cue"
-	"segmentd/solver/neural"
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/neural"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/picture"
 )
 

@@ -6,7 +6,7 @@ import (
 	"segmentd/solver/affinity/intensity"
 	"segmentd/solver/cue"
 	"segmentd/solver/graph"
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/picture"
 	"segmentd/solver/region"
 )

@@ -10,7 +10,7 @@ package gpb
 import (
 	"context"
 
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/picture"
 )
 

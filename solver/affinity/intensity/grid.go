@@ -2,7 +2,7 @@ package intensity
 
 import (
 	"segmentd/solver/graph"
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/picture"
 )
 

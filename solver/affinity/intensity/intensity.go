@@ -9,7 +9,7 @@ import (
 	"math"
 
 	"segmentd/solver/graph"
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/picture"
 )
 

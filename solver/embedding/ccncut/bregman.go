@@ -7,10 +7,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"segmentd/solver/block"
 	"segmentd/solver/graph"
-	"segmentd/solver/kernel"
-	"segmentd/solver/multigrid"
+	"segmentd/solver/numeric/block"
+	"segmentd/solver/numeric/kernel"
+	"segmentd/solver/numeric/multigrid"
 )
 
 // bregman is Algorithm 2 in the form of (4.12): it minimizes ‖M Y‖₁ + r/2 ‖Y - T‖²_D for a target T.

@@ -11,12 +11,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"segmentd/solver/block"
 	"segmentd/solver/embedding"
 	"segmentd/solver/graph"
-	"segmentd/solver/kernel"
-	"segmentd/solver/parallel"
-	"segmentd/solver/spectrum"
+	"segmentd/solver/numeric/block"
+	"segmentd/solver/numeric/kernel"
+	"segmentd/solver/numeric/parallel"
+	"segmentd/solver/numeric/spectrum"
 )
 
 // points is an embedding in the leading columns of a block.

@@ -7,7 +7,7 @@ import (
 
 	"segmentd/solver/embedding"
 	"segmentd/solver/graph"
-	"segmentd/solver/spectrum"
+	"segmentd/solver/numeric/spectrum"
 )
 
 // IRRQSettings are the parameters of Algorithm 3. Zero stands for the default.

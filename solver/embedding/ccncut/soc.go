@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 
-	"segmentd/solver/block"
 	"segmentd/solver/embedding"
+	"segmentd/solver/numeric/block"
 )
 
 // SOCSettings are the parameters of Algorithms 1 and 2. Zero stands for the default.

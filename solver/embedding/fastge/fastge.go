@@ -12,11 +12,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"segmentd/solver/block"
 	"segmentd/solver/embedding"
 	"segmentd/solver/graph"
-	"segmentd/solver/parallel"
-	"segmentd/solver/spectrum"
+	"segmentd/solver/numeric/block"
+	"segmentd/solver/numeric/parallel"
+	"segmentd/solver/numeric/spectrum"
 )
 
 // DefaultMu is the authors' μ.

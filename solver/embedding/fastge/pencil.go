@@ -7,7 +7,7 @@ import (
 
 	"segmentd/solver/embedding"
 	"segmentd/solver/graph"
-	"segmentd/solver/spectrum"
+	"segmentd/solver/numeric/spectrum"
 )
 
 // emphasis multiplies the weight of every constraint, as in the authors' program.

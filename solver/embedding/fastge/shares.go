@@ -3,8 +3,8 @@ package fastge
 import (
 	"gonum.org/v1/gonum/mat"
 
-	"segmentd/solver/block"
 	"segmentd/solver/embedding"
+	"segmentd/solver/numeric/block"
 )
 
 // sharesOf gives each group's share in each node. The eigenvectors are harmonic off the marks,

@@ -13,7 +13,7 @@ import (
 
 	"segmentd/solver/embedding"
 	"segmentd/solver/graph"
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 )
 
 const (

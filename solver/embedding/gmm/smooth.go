@@ -3,7 +3,7 @@ package gmm
 import (
 	"math"
 
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 )
 
 // These two were chosen on BSDS500 train.

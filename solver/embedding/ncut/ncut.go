@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"segmentd/solver/embedding"
-	"segmentd/solver/spectrum"
+	"segmentd/solver/numeric/spectrum"
 )
 
 // Embed finds the K smallest non-trivial pairs of L y = λ D y, with YᵀDY = I.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"segmentd/solver/frontier"
+	"segmentd/solver/numeric/frontier"
 )
 
 // patch is a connected set of stranded nodes of one part, and the free nodes that it has reached.

@@ -12,8 +12,8 @@ import (
 
 	"segmentd/solver/embedding"
 	"segmentd/solver/graph"
-	"segmentd/solver/kernel"
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/kernel"
+	"segmentd/solver/numeric/parallel"
 )
 
 // Settings says which clusters to find.

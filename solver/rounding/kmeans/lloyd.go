@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"segmentd/solver/embedding"
-	"segmentd/solver/kernel"
+	"segmentd/solver/numeric/kernel"
 )
 
 type fit struct {

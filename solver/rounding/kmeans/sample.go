@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 
 	"segmentd/solver/embedding"
-	"segmentd/solver/kernel"
+	"segmentd/solver/numeric/kernel"
 )
 
 // sample is a set of weighted points whose k-means cost stands for that of all nodes.

@@ -1,6 +1,6 @@
 package merge
 
-import "segmentd/solver/disjoint"
+import "segmentd/solver/numeric/disjoint"
 
 // contraction gives the new number of each cluster and of each pair of neighbours, or -1 for a pair that
 // is now inside a cluster. New numbers first appear in rising order, so lists can be contracted in place.

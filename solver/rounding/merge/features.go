@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"segmentd/solver/cue"
-	"segmentd/solver/neural"
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/neural"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/region"
 )
 

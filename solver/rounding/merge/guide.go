@@ -5,7 +5,7 @@ import (
 
 	"segmentd/solver/embedding"
 	"segmentd/solver/graph"
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/parallel"
 )
 
 // GuideSize is the K of the embeddings that the model was fitted on. It does not follow k,

@@ -9,9 +9,9 @@ import (
 	"context"
 	"slices"
 
-	"segmentd/solver/disjoint"
 	"segmentd/solver/embedding"
 	"segmentd/solver/graph"
+	"segmentd/solver/numeric/disjoint"
 	"segmentd/solver/region"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"segmentd/sample"
 	"segmentd/solver/affinity/contour"
-	"segmentd/solver/disjoint"
 	"segmentd/solver/embedding"
 	"segmentd/solver/graph"
+	"segmentd/solver/numeric/disjoint"
 	"segmentd/solver/picture"
 	"segmentd/solver/region"
 	"segmentd/solver/rounding/merge"

@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"segmentd/solver/cue"
-	"segmentd/solver/neural"
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/neural"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/region"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"segmentd/solver/graph"
-	"segmentd/solver/neural"
-	"segmentd/solver/parallel"
+	"segmentd/solver/numeric/neural"
+	"segmentd/solver/numeric/parallel"
 )
 
 // weightJudge prices a merge by how weak the edges between the clusters are, how far the embedding

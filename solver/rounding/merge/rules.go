@@ -3,7 +3,7 @@ package merge
 import (
 	"slices"
 
-	"segmentd/solver/disjoint"
+	"segmentd/solver/numeric/disjoint"
 )
 
 // rules say which clusters may not merge.

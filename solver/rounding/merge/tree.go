@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"segmentd/solver/disjoint"
+	"segmentd/solver/numeric/disjoint"
 )
 
 // Tree is a hierarchy of segments over a graph's nodes.

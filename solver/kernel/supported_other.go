@@ -1,7 +1,0 @@
-//go:build !amd64
-
-package kernel
-
-import "segmentd/solver/kernel/abi"
-
-func supported() []*abi.Set { return nil }
