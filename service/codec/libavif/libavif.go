@@ -28,8 +28,8 @@ var compressedModule []byte
 // The memory that a pixel may take in the sandbox: YUVA planes, libaom's work space and two RGBA pictures.
 // Photos in 4:2:0 take about 22 and 33 bytes; the rest is for full chroma and alpha.
 const (
-	BytesPer8BitPixel = 36
-	BytesPerDeepPixel = 56
+	BytesPer8BitPixel = 48
+	BytesPerDeepPixel = 68
 )
 
 var wasm = sync.OnceValues(func() ([]byte, error) {

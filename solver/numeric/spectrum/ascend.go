@@ -16,8 +16,9 @@ const (
 
 // ascend solves roughly on a coarse level, from noise, and carries the modes up to the graph itself, with one
 // iteration on each level between. A level that cannot trust what it is handed starts from noise again.
+// After two such in a row, the levels that are left would fare no better, and are passed over.
 func (d descent[T]) ascend(ctx context.Context, fine eigen.Pencil[T], final eigen.Settings) (x *block.Block[T], result eigen.Result, err error) {
-	masses := d.coarseMasses()
+	masses, distrusted := d.coarseMasses(), 0
 	for level := len(masses) - 1; level >= 0 && err == nil; level-- {
 		pencil, settings := fine, final
 		if level > 0 {
@@ -25,23 +26,32 @@ func (d descent[T]) ascend(ctx context.Context, fine eigen.Pencil[T], final eige
 			settings = eigen.Settings{Vectors: d.vectors, Tolerance: coarseTolerance, MaxIterations: singleIterations}
 		}
 		if x != nil {
-			hinted, brief, coarse := pencil, settings, result.Values
-			brief.Reject = func(values []float64) bool { return crowded(coarse, values) }
-			if level > 0 {
-				brief.MaxIterations = 1
-			} else {
-				hinted.Hint = func(residual *block.Block[T], values []float64) bool { return d.hintIslands(masses, residual, values) }
-			}
 			x = d.carry(level, x)
-			if result, err = d.search(ctx, hinted, x, brief); len(result.Residuals) > 0 || err != nil {
+			if result, err = d.refine(ctx, pencil, x, settings, masses[level:], result.Values); len(result.Residuals) > 0 || err != nil {
+				distrusted = 0
 				continue
 			}
 			block.Release(x)
+			if distrusted++; distrusted == 2 {
+				level, pencil, settings = 0, fine, final
+			}
 		}
 		x = d.noise(masses[level].Diagonal)
 		result, err = d.search(ctx, pencil, x, settings)
 	}
 	return x, result, err
+}
+
+// refine searches from modes that were carried up to the level of masses[0], and had the coarse values.
+// If it does not trust them, its result has no iterations.
+func (d descent[T]) refine(ctx context.Context, p eigen.Pencil[T], x *block.Block[T], s eigen.Settings, masses []Mass, coarse []float64) (eigen.Result, error) {
+	s.Reject = func(values []float64) bool { return crowded(coarse, values) }
+	if x.Nodes < d.Graph.Nodes() {
+		s.MaxIterations = 1
+	} else {
+		p.Hint = func(residual *block.Block[T], values []float64) bool { return d.hintIslands(masses, residual, values) }
+	}
+	return d.search(ctx, p, x, s)
 }
 
 // coarseMasses has the mass on each level that is large enough to tell of the modes.
