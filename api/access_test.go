@@ -79,6 +79,7 @@ func TestOtherSitesAreKeptOut(t *testing.T) {
 	r.send(403, "POST /v1/segment", bare, link...)
 	for _, headers := range [][]string{
 		{"Origin", r.server.URL}, {"Sec-Fetch-Site", "same-origin"}, {"Host", "LOCALHOST:9"}, {"Host", "[::1]:8080"}, {"Host", "segment.test"},
+		{"Host", "192.0.2.7:8080"},
 	} {
 		r.send(202, "POST /v1/segment", bare, headers...)
 	}

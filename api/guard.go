@@ -36,6 +36,7 @@ func (s *server) guard(next http.Handler) http.Handler {
 func (s *server) knowsHost(header string) bool {
 	host := strings.TrimSuffix(strings.ToLower((&url.URL{Host: header}).Hostname()), ".")
 	address, _ := netip.ParseAddr(host)
-	return host == "localhost" || address.IsLoopback() ||
+	// A page cannot make an address its own, and probes and scrapers reach a named server by one.
+	return host == "localhost" || address.IsLoopback() || address.IsValid() && len(s.Hosts) > 0 ||
 		slices.ContainsFunc(s.Hosts, func(name string) bool { return name == "*" || strings.EqualFold(name, host) })
 }

@@ -14,7 +14,11 @@ import (
 //
 // Like every figure in this file, it is about 1.4 times the measured peak of resident memory,
 // which includes the garbage that the default GOGC allows. The benchmarks compare the two.
-type footprint struct{ node, nodeColumn, arc, arcColumn int }
+type footprint struct {
+	node, nodeColumn, arc, arcColumn int
+	// garbage is what a method that allocates in every iteration leaves before the first collection.
+	garbage int
+}
 
 // EstimateMemory bounds the bytes that Segment needs at its peak, the image's own 4 a pixel among them.
 // For options that Check refuses it is 0.
@@ -23,7 +27,7 @@ func EstimateMemory(width, height int, o Options) int64 {
 	if err != nil {
 		return 0
 	}
-	const base, perPixel, perBoxedPixel, perMark = 3 << 20, 13, 6, 280
+	const base, perPixel, perBoxedPixel, perMark = 4 << 20, 13, 6, 280
 	s := shape{options: o, marks: marks}
 	bytes := base + perPixel*s.cells(1) + perMark*int64(len(marks.Runs)+len(marks.Ends))
 	if o.Graph == "regions" {
@@ -101,7 +105,7 @@ func (s shape) solving(nodes int64, arcs int) int64 {
 	if !s.marks.Empty() {
 		perNode += perLinkedNode + arcs*perLinkedArc
 	}
-	bytes := nodes*int64(perNode) + int64(perSquaredColumn*min(columns, mostColumns)*min(columns, mostColumns))
+	bytes := nodes*int64(perNode) + int64(f.garbage+perSquaredColumn*min(columns, mostColumns)*min(columns, mostColumns))
 	if s.options.Embedding {
 		bytes += 4 * int64(columns) * max(nodes, s.workingPixels(s.options.Downsample))
 	}

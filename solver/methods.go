@@ -24,9 +24,9 @@ type method struct {
 
 var methods = map[string]method{
 	"ncut":        {embed: embedNCut, sigma: 0.25, footprint: footprint{node: 80, nodeColumn: 35, arc: 12}},
-	"fastge":      {embed: embedFastGE, sigma: fullSizeSigma, footprint: footprint{node: 110, nodeColumn: 25, arc: 12}},
+	"fastge":      {embed: embedFastGE, sigma: fullSizeSigma, footprint: footprint{node: 110, nodeColumn: 25, arc: 12, garbage: 1 << 20}},
 	"ccncut-soc":  {embed: embedSOC, sigma: 0.7, ccncut: true, footprint: footprint{node: 240, nodeColumn: 39, arc: 24, arcColumn: 4}},
-	"ccncut-irrq": {embed: embedIRRQ, sigma: 0.7, ccncut: true, footprint: footprint{node: 150, nodeColumn: 53, arc: 44}},
+	"ccncut-irrq": {embed: embedIRRQ, sigma: 0.7, ccncut: true, footprint: footprint{node: 150, nodeColumn: 53, arc: 44, garbage: 8 << 20}},
 }
 
 func embedNCut(ctx context.Context, _ Options, p embedding.Problem) (embedding.Result, error) {

@@ -10,7 +10,7 @@ import (
 )
 
 func walkAVIF(data []byte) (*file, error) {
-	f := &file{format: "AVIF", lossy: true, bytesPerPixel: libavif.BytesPerDeepPixel}
+	f := &file{format: "AVIF", lossy: true, bytesPerPixel: libavif.BytesPerDeepPixel, setupBytes: libavif.SetupBytes}
 	for kind, body := range boxes(data) {
 		if body == nil && (kind == "mdat" || kind == "meta" || kind == "moov") {
 			return nil, truncated("AVIF")

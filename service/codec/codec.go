@@ -54,8 +54,8 @@ type file struct {
 	// grey marks a grey file that its decoder may return as RGBA.
 	grey  bool
 	notes []string
-	// bytesPerPixel is what decode allocates.
-	bytesPerPixel int64
+	// bytesPerPixel is what decode allocates, and setupBytes what it needs whatever the size.
+	bytesPerPixel, setupBytes int64
 	// short tells that the file holds too little data for the size that it declares.
 	short  bool
 	decode func() (image.Image, error)
@@ -112,7 +112,7 @@ func (f *file) info() Info {
 	if f.orientation.turns() {
 		perPixel += 4
 	}
-	return Info{f.format, width, height, int64(width) * int64(height) * perPixel}
+	return Info{f.format, width, height, f.setupBytes + int64(width)*int64(height)*perPixel}
 }
 
 // pixels runs the format's decoder.

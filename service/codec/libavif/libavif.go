@@ -30,6 +30,8 @@ var compressedModule []byte
 const (
 	BytesPer8BitPixel = 48
 	BytesPerDeepPixel = 68
+	// SetupBytes is for compiling the WebAssembly module.
+	SetupBytes = 36 << 20
 )
 
 var wasm = sync.OnceValues(func() ([]byte, error) {

@@ -145,7 +145,7 @@ func TestIRRQStepsAgainstDense(t *testing.T) {
 			t.Fatalf("iteration %d: the weights differ from (5.3), with ε %g against %g", iteration, weights.epsilon, epsilon)
 		}
 		want, _ := graphtest.Pencil(graphtest.Laplacian(&reweighted), graphtest.Degrees(w))
-		modes, err := s.solve(t.Context(), p, next, y, true)
+		modes, err := s.solve(t.Context(), p, next, nil, y, true)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"segmentd/solver/embedding"
 	"segmentd/solver/graph"
+	"segmentd/solver/numeric/multigrid"
 	"segmentd/solver/numeric/spectrum"
 )
 
@@ -21,8 +22,8 @@ type IRRQSettings struct {
 // DefaultIRRQ is what the zero IRRQSettings stand for.
 var DefaultIRRQ = IRRQSettings{Kappa: 0.02, Iterations: 20}
 
-// stall is the relative change of J₁ at which the iteration has converged.
-const stall = 5e-3
+// These are relative changes of J₁: where the iteration has converged, and where it has yet to calm down.
+const stall, restless = 5e-3, 0.05
 
 // IRRQ minimizes J₁ by iteratively reweighted Rayleigh quotients. The embedding has K dimensions, and keeps
 // YᵀDY = I and YᵀD1 = 0 throughout. p.Start, if given, sets only the first weights.
@@ -47,12 +48,17 @@ func IRRQ(ctx context.Context, p embedding.Problem, settings IRRQSettings) (embe
 		// The Laplacian Eigenmaps are the first iteration, with unit weights.
 		result.Iterations = 1
 	}
+	var hierarchy *multigrid.Hierarchy
 	for ; result.Iterations < iterations && !result.Converged; result.Iterations++ {
-		modes, err := s.solve(ctx, p, weights.next(), y, warm)
+		// Once the weights change slowly, a preconditioner serves for two solves.
+		if result.Residual > restless || result.Iterations%2 == 1 {
+			hierarchy = nil
+		}
+		modes, err := s.solve(ctx, p, weights.next(), hierarchy, y, warm)
 		if err != nil {
 			return embedding.Result{}, err
 		}
-		y = points{modes.Vectors, len(modes.Values)}
+		y, hierarchy = points{modes.Vectors, len(modes.Values)}, modes.Hierarchy
 		before, objective := result.J1[len(result.J1)-1], s.distances(weights.squares, y)
 		// J₁ need not fall steadily, so one small change counts only after another that was not much larger.
 		earlier := result.Residual
@@ -66,9 +72,9 @@ func IRRQ(ctx context.Context, p embedding.Problem, settings IRRQSettings) (embe
 }
 
 // solve is step (a): the lowest modes of the reweighted graph against the original degrees.
-func (s space) solve(ctx context.Context, p embedding.Problem, weighted *graph.Graph, y points, warm bool) (spectrum.Modes, error) {
+func (s space) solve(ctx context.Context, p embedding.Problem, weighted *graph.Graph, h *multigrid.Hierarchy, y points, warm bool) (spectrum.Modes, error) {
 	problem := s.Eigenmaps(p.K, p.Seed)
-	problem.Graph = weighted
+	problem.Graph, problem.Hierarchy = weighted, h
 	if warm {
 		// The weights move on after each solve, so one iteration does as well as many: J₁ ends within 0.1%.
 		problem.Start, problem.MaxIterations = y.Block, 1

@@ -837,7 +837,7 @@ edgesDone1:
 	RET
 
 // func sweepF32x4x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·sweepF32x4x1(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -854,6 +854,13 @@ TEXT ·sweepF32x4x1(SB), NOSPLIT, $0-160
 row:
 	MOVQ         c_Order+72(FP), AX
 	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
 	MOVQ         AX, R11
 	IMULQ        CX, R11
 	VMOVUPS      (R8)(R11*1), X0
@@ -924,7 +931,7 @@ edgesDone1:
 	RET
 
 // func sweepF32x8x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·sweepF32x8x1(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -941,6 +948,13 @@ TEXT ·sweepF32x8x1(SB), NOSPLIT, $0-160
 row:
 	MOVQ         c_Order+72(FP), AX
 	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
 	MOVQ         AX, R11
 	IMULQ        CX, R11
 	VMOVUPS      (R8)(R11*1), Y0
@@ -1261,7 +1275,7 @@ edgesDone1:
 	RET
 
 // func sweepF64x2x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·sweepF64x2x1(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -1278,6 +1292,13 @@ TEXT ·sweepF64x2x1(SB), NOSPLIT, $0-160
 row:
 	MOVQ         c_Order+72(FP), AX
 	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
 	MOVQ         AX, R11
 	IMULQ        CX, R11
 	VMOVUPS      (R8)(R11*1), X0
@@ -1355,7 +1376,7 @@ edgesDone1:
 	RET
 
 // func sweepF64x4x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·sweepF64x4x1(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -1372,6 +1393,13 @@ TEXT ·sweepF64x4x1(SB), NOSPLIT, $0-160
 row:
 	MOVQ         c_Order+72(FP), AX
 	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
 	MOVQ         AX, R11
 	IMULQ        CX, R11
 	VMOVUPS      (R8)(R11*1), Y0
@@ -1713,7 +1741,7 @@ edgesDone1:
 	RET
 
 // func restrictF32x4x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·restrictF32x4x1(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -1730,6 +1758,13 @@ TEXT ·restrictF32x4x1(SB), NOSPLIT, $0-160
 row:
 	MOVQ         c_Order+72(FP), AX
 	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
 	MOVQ         AX, R11
 	IMULQ        CX, R11
 	VMOVUPS      (R8)(R11*1), X0
@@ -1803,7 +1838,7 @@ edgesDone1:
 	RET
 
 // func restrictF32x8x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·restrictF32x8x1(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -1820,6 +1855,13 @@ TEXT ·restrictF32x8x1(SB), NOSPLIT, $0-160
 row:
 	MOVQ         c_Order+72(FP), AX
 	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
 	MOVQ         AX, R11
 	IMULQ        CX, R11
 	VMOVUPS      (R8)(R11*1), Y0
@@ -2149,7 +2191,7 @@ edgesDone1:
 	RET
 
 // func restrictF64x2x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·restrictF64x2x1(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -2166,6 +2208,13 @@ TEXT ·restrictF64x2x1(SB), NOSPLIT, $0-160
 row:
 	MOVQ         c_Order+72(FP), AX
 	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
 	MOVQ         AX, R11
 	IMULQ        CX, R11
 	VMOVUPS      (R8)(R11*1), X0
@@ -2245,7 +2294,7 @@ edgesDone1:
 	RET
 
 // func restrictF64x4x1(c Call)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·restrictF64x4x1(SB), NOSPLIT, $0-160
 	MOVQ c_First+104(FP), AX
 	MOVQ c_Stride+136(FP), CX
@@ -2262,6 +2311,13 @@ TEXT ·restrictF64x4x1(SB), NOSPLIT, $0-160
 row:
 	MOVQ         c_Order+72(FP), AX
 	MOVL         (AX)(R9*4), AX
+	MOVQ         c_Step+120(FP), R11
+	SHLQ         $0x08, R11
+	ADDQ         R9, R11
+	IMULQ        CX, R11
+	PREFETCHT1   (R8)(R11*1)
+	ADDQ         c_Lead+128(FP), R11
+	PREFETCHT1   (DI)(R11*1)
 	MOVQ         AX, R11
 	IMULQ        CX, R11
 	VMOVUPS      (R8)(R11*1), Y0
@@ -5037,8 +5093,8 @@ done1:
 	RET
 
 // func shrinkF32x4x1(c Call)
-// Requires: AVX, FMA3
-TEXT ·shrinkF32x4x1(SB), NOSPLIT, $0-160
+// Requires: AVX, FMA3, MMX+
+TEXT ·shrinkF32x4x1(SB), NOSPLIT, $8-160
 	MOVQ         c_First+104(FP), AX
 	MOVQ         c_Stride+136(FP), CX
 	MOVQ         c_Start+48(FP), DX
@@ -5053,30 +5109,40 @@ TEXT ·shrinkF32x4x1(SB), NOSPLIT, $0-160
 	MOVQ         c_Y+16(FP), R10
 	ADDQ         c_Offset+144(FP), R10
 	ADDQ         R10, R9
+	MOVQ         c_X+8(FP), R10
+	ADDQ         c_Offset+144(FP), R10
+	ADDQ         c_Lead+128(FP), R10
+	ADDQ         $0x00002000, R10
+	MOVQ         c_Dst+0(FP), R11
+	ADDQ         c_Offset+144(FP), R11
+	ADDQ         c_Lead+128(FP), R11
+	ADDQ         $0x00002000, R11
 	VXORPS       X0, X0, X0
 	VBROADCASTSS c_Alpha+152(FP), X1
 	VSUBPS       X1, X0, X2
 	VXORPS       X3, X3, X3
-	MOVQ         c_Count+112(FP), R10
+	MOVQ         c_Count+112(FP), R12
 
 row:
-	MOVQ   AX, R11
-	IMULQ  CX, R11
-	VXORPS X4, X4, X4
-	MOVL   (DX)(AX*4), R12
-	MOVL   4(DX)(AX*4), R13
-	SUBQ   R12, R13
-	CMPQ   R13, $0x02
-	JLT    edgesDone2
+	MOVQ       AX, R13
+	IMULQ      CX, R13
+	PREFETCHT1 (R10)(R13*1)
+	PREFETCHT1 (R11)(R13*1)
+	VXORPS     X4, X4, X4
+	MOVL       (DX)(AX*4), R14
+	MOVL       4(DX)(AX*4), R15
+	SUBQ       R14, R15
+	CMPQ       R15, $0x02
+	JLT        edgesDone2
 
 edges2:
-	MOVL         (BX)(R12*4), R14
-	IMULQ        CX, R14
-	VBROADCASTSS (SI)(R12*4), X5
+	MOVL         (BX)(R14*4), BP
+	IMULQ        CX, BP
+	VBROADCASTSS (SI)(R14*4), X5
 	VBROADCASTSS c_Beta+156(FP), X6
 	VMULPS       X6, X5, X6
-	VMOVUPS      (R8)(R11*1), X7
-	VSUBPS       (R8)(R14*1), X7, X7
+	VMOVUPS      (R8)(R13*1), X7
+	VSUBPS       (R8)(BP*1), X7, X7
 	VMULPS       X7, X5, X5
 	VSUBPS       X5, X0, X7
 	VMAXPS       X5, X7, X7
@@ -5088,17 +5154,18 @@ edges2:
 	VSUBPS       X7, X5, X5
 	VSUBPS       X7, X5, X5
 	VFMADD231PS  X5, X6, X4
-	VMOVUPS      (DI)(R14*1), X7
+	VMOVUPS      (DI)(BP*1), X7
 	VFNMADD231PS X5, X6, X7
-	VMOVUPS      X7, (DI)(R14*1)
+	VMOVUPS      X7, (DI)(BP*1)
+	PREFETCHT1   8192(R9)
 	ADDQ         CX, R9
-	MOVL         4(BX)(R12*4), R14
-	IMULQ        CX, R14
-	VBROADCASTSS 4(SI)(R12*4), X5
+	MOVL         4(BX)(R14*4), BP
+	IMULQ        CX, BP
+	VBROADCASTSS 4(SI)(R14*4), X5
 	VBROADCASTSS c_Beta+156(FP), X6
 	VMULPS       X6, X5, X6
-	VMOVUPS      (R8)(R11*1), X7
-	VSUBPS       (R8)(R14*1), X7, X7
+	VMOVUPS      (R8)(R13*1), X7
+	VSUBPS       (R8)(BP*1), X7, X7
 	VMULPS       X7, X5, X5
 	VSUBPS       X5, X0, X7
 	VMAXPS       X5, X7, X7
@@ -5110,27 +5177,28 @@ edges2:
 	VSUBPS       X7, X5, X5
 	VSUBPS       X7, X5, X5
 	VFMADD231PS  X5, X6, X4
-	VMOVUPS      (DI)(R14*1), X7
+	VMOVUPS      (DI)(BP*1), X7
 	VFNMADD231PS X5, X6, X7
-	VMOVUPS      X7, (DI)(R14*1)
+	VMOVUPS      X7, (DI)(BP*1)
+	PREFETCHT1   8192(R9)
 	ADDQ         CX, R9
-	ADDQ         $0x02, R12
-	SUBQ         $0x02, R13
-	CMPQ         R13, $0x02
+	ADDQ         $0x02, R14
+	SUBQ         $0x02, R15
+	CMPQ         R15, $0x02
 	JGE          edges2
 
 edgesDone2:
-	CMPQ R13, $0x01
+	CMPQ R15, $0x01
 	JLT  edgesDone1
 
 edges1:
-	MOVL         (BX)(R12*4), R14
-	IMULQ        CX, R14
-	VBROADCASTSS (SI)(R12*4), X5
+	MOVL         (BX)(R14*4), BP
+	IMULQ        CX, BP
+	VBROADCASTSS (SI)(R14*4), X5
 	VBROADCASTSS c_Beta+156(FP), X6
 	VMULPS       X6, X5, X6
-	VMOVUPS      (R8)(R11*1), X7
-	VSUBPS       (R8)(R14*1), X7, X7
+	VMOVUPS      (R8)(R13*1), X7
+	VSUBPS       (R8)(BP*1), X7, X7
 	VMULPS       X7, X5, X5
 	VSUBPS       X5, X0, X7
 	VMAXPS       X5, X7, X7
@@ -5142,20 +5210,21 @@ edges1:
 	VSUBPS       X7, X5, X5
 	VSUBPS       X7, X5, X5
 	VFMADD231PS  X5, X6, X4
-	VMOVUPS      (DI)(R14*1), X7
+	VMOVUPS      (DI)(BP*1), X7
 	VFNMADD231PS X5, X6, X7
-	VMOVUPS      X7, (DI)(R14*1)
+	VMOVUPS      X7, (DI)(BP*1)
+	PREFETCHT1   8192(R9)
 	ADDQ         CX, R9
-	ADDQ         $0x01, R12
-	SUBQ         $0x01, R13
-	CMPQ         R13, $0x01
+	ADDQ         $0x01, R14
+	SUBQ         $0x01, R15
+	CMPQ         R15, $0x01
 	JGE          edges1
 
 edgesDone1:
-	VADDPS    (DI)(R11*1), X4, X4
-	VMOVUPS   X4, (DI)(R11*1)
+	VADDPS    (DI)(R13*1), X4, X4
+	VMOVUPS   X4, (DI)(R13*1)
 	INCQ      AX
-	DECQ      R10
+	DECQ      R12
 	JNZ       row
 	MOVQ      c_A+24(FP), AX
 	VPERMILPS $0x4e, X3, X0
@@ -5168,8 +5237,8 @@ edgesDone1:
 	RET
 
 // func shrinkF32x8x1(c Call)
-// Requires: AVX, FMA3
-TEXT ·shrinkF32x8x1(SB), NOSPLIT, $0-160
+// Requires: AVX, FMA3, MMX+
+TEXT ·shrinkF32x8x1(SB), NOSPLIT, $8-160
 	MOVQ         c_First+104(FP), AX
 	MOVQ         c_Stride+136(FP), CX
 	MOVQ         c_Start+48(FP), DX
@@ -5184,30 +5253,40 @@ TEXT ·shrinkF32x8x1(SB), NOSPLIT, $0-160
 	MOVQ         c_Y+16(FP), R10
 	ADDQ         c_Offset+144(FP), R10
 	ADDQ         R10, R9
+	MOVQ         c_X+8(FP), R10
+	ADDQ         c_Offset+144(FP), R10
+	ADDQ         c_Lead+128(FP), R10
+	ADDQ         $0x00002000, R10
+	MOVQ         c_Dst+0(FP), R11
+	ADDQ         c_Offset+144(FP), R11
+	ADDQ         c_Lead+128(FP), R11
+	ADDQ         $0x00002000, R11
 	VXORPS       Y0, Y0, Y0
 	VBROADCASTSS c_Alpha+152(FP), Y1
 	VSUBPS       Y1, Y0, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         c_Count+112(FP), R10
+	MOVQ         c_Count+112(FP), R12
 
 row:
-	MOVQ   AX, R11
-	IMULQ  CX, R11
-	VXORPS Y4, Y4, Y4
-	MOVL   (DX)(AX*4), R12
-	MOVL   4(DX)(AX*4), R13
-	SUBQ   R12, R13
-	CMPQ   R13, $0x02
-	JLT    edgesDone2
+	MOVQ       AX, R13
+	IMULQ      CX, R13
+	PREFETCHT1 (R10)(R13*1)
+	PREFETCHT1 (R11)(R13*1)
+	VXORPS     Y4, Y4, Y4
+	MOVL       (DX)(AX*4), R14
+	MOVL       4(DX)(AX*4), R15
+	SUBQ       R14, R15
+	CMPQ       R15, $0x02
+	JLT        edgesDone2
 
 edges2:
-	MOVL         (BX)(R12*4), R14
-	IMULQ        CX, R14
-	VBROADCASTSS (SI)(R12*4), Y5
+	MOVL         (BX)(R14*4), BP
+	IMULQ        CX, BP
+	VBROADCASTSS (SI)(R14*4), Y5
 	VBROADCASTSS c_Beta+156(FP), Y6
 	VMULPS       Y6, Y5, Y6
-	VMOVUPS      (R8)(R11*1), Y7
-	VSUBPS       (R8)(R14*1), Y7, Y7
+	VMOVUPS      (R8)(R13*1), Y7
+	VSUBPS       (R8)(BP*1), Y7, Y7
 	VMULPS       Y7, Y5, Y5
 	VSUBPS       Y5, Y0, Y7
 	VMAXPS       Y5, Y7, Y7
@@ -5219,17 +5298,18 @@ edges2:
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y7, Y5, Y5
 	VFMADD231PS  Y5, Y6, Y4
-	VMOVUPS      (DI)(R14*1), Y7
+	VMOVUPS      (DI)(BP*1), Y7
 	VFNMADD231PS Y5, Y6, Y7
-	VMOVUPS      Y7, (DI)(R14*1)
+	VMOVUPS      Y7, (DI)(BP*1)
+	PREFETCHT1   8192(R9)
 	ADDQ         CX, R9
-	MOVL         4(BX)(R12*4), R14
-	IMULQ        CX, R14
-	VBROADCASTSS 4(SI)(R12*4), Y5
+	MOVL         4(BX)(R14*4), BP
+	IMULQ        CX, BP
+	VBROADCASTSS 4(SI)(R14*4), Y5
 	VBROADCASTSS c_Beta+156(FP), Y6
 	VMULPS       Y6, Y5, Y6
-	VMOVUPS      (R8)(R11*1), Y7
-	VSUBPS       (R8)(R14*1), Y7, Y7
+	VMOVUPS      (R8)(R13*1), Y7
+	VSUBPS       (R8)(BP*1), Y7, Y7
 	VMULPS       Y7, Y5, Y5
 	VSUBPS       Y5, Y0, Y7
 	VMAXPS       Y5, Y7, Y7
@@ -5241,27 +5321,28 @@ edges2:
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y7, Y5, Y5
 	VFMADD231PS  Y5, Y6, Y4
-	VMOVUPS      (DI)(R14*1), Y7
+	VMOVUPS      (DI)(BP*1), Y7
 	VFNMADD231PS Y5, Y6, Y7
-	VMOVUPS      Y7, (DI)(R14*1)
+	VMOVUPS      Y7, (DI)(BP*1)
+	PREFETCHT1   8192(R9)
 	ADDQ         CX, R9
-	ADDQ         $0x02, R12
-	SUBQ         $0x02, R13
-	CMPQ         R13, $0x02
+	ADDQ         $0x02, R14
+	SUBQ         $0x02, R15
+	CMPQ         R15, $0x02
 	JGE          edges2
 
 edgesDone2:
-	CMPQ R13, $0x01
+	CMPQ R15, $0x01
 	JLT  edgesDone1
 
 edges1:
-	MOVL         (BX)(R12*4), R14
-	IMULQ        CX, R14
-	VBROADCASTSS (SI)(R12*4), Y5
+	MOVL         (BX)(R14*4), BP
+	IMULQ        CX, BP
+	VBROADCASTSS (SI)(R14*4), Y5
 	VBROADCASTSS c_Beta+156(FP), Y6
 	VMULPS       Y6, Y5, Y6
-	VMOVUPS      (R8)(R11*1), Y7
-	VSUBPS       (R8)(R14*1), Y7, Y7
+	VMOVUPS      (R8)(R13*1), Y7
+	VSUBPS       (R8)(BP*1), Y7, Y7
 	VMULPS       Y7, Y5, Y5
 	VSUBPS       Y5, Y0, Y7
 	VMAXPS       Y5, Y7, Y7
@@ -5273,20 +5354,21 @@ edges1:
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y7, Y5, Y5
 	VFMADD231PS  Y5, Y6, Y4
-	VMOVUPS      (DI)(R14*1), Y7
+	VMOVUPS      (DI)(BP*1), Y7
 	VFNMADD231PS Y5, Y6, Y7
-	VMOVUPS      Y7, (DI)(R14*1)
+	VMOVUPS      Y7, (DI)(BP*1)
+	PREFETCHT1   8192(R9)
 	ADDQ         CX, R9
-	ADDQ         $0x01, R12
-	SUBQ         $0x01, R13
-	CMPQ         R13, $0x01
+	ADDQ         $0x01, R14
+	SUBQ         $0x01, R15
+	CMPQ         R15, $0x01
 	JGE          edges1
 
 edgesDone1:
-	VADDPS       (DI)(R11*1), Y4, Y4
-	VMOVUPS      Y4, (DI)(R11*1)
+	VADDPS       (DI)(R13*1), Y4, Y4
+	VMOVUPS      Y4, (DI)(R13*1)
 	INCQ         AX
-	DECQ         R10
+	DECQ         R12
 	JNZ          row
 	MOVQ         c_A+24(FP), AX
 	VEXTRACTF128 $0x01, Y3, X0
@@ -5301,8 +5383,8 @@ edgesDone1:
 	RET
 
 // func shrinkF32x8x2(c Call)
-// Requires: AVX, FMA3
-TEXT ·shrinkF32x8x2(SB), NOSPLIT, $0-160
+// Requires: AVX, FMA3, MMX+
+TEXT ·shrinkF32x8x2(SB), NOSPLIT, $8-160
 	MOVQ         c_First+104(FP), AX
 	MOVQ         c_Stride+136(FP), CX
 	MOVQ         c_Start+48(FP), DX
@@ -5317,31 +5399,41 @@ TEXT ·shrinkF32x8x2(SB), NOSPLIT, $0-160
 	MOVQ         c_Y+16(FP), R10
 	ADDQ         c_Offset+144(FP), R10
 	ADDQ         R10, R9
+	MOVQ         c_X+8(FP), R10
+	ADDQ         c_Offset+144(FP), R10
+	ADDQ         c_Lead+128(FP), R10
+	ADDQ         $0x00002000, R10
+	MOVQ         c_Dst+0(FP), R11
+	ADDQ         c_Offset+144(FP), R11
+	ADDQ         c_Lead+128(FP), R11
+	ADDQ         $0x00002000, R11
 	VXORPS       Y0, Y0, Y0
 	VBROADCASTSS c_Alpha+152(FP), Y1
 	VSUBPS       Y1, Y0, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         c_Count+112(FP), R10
+	MOVQ         c_Count+112(FP), R12
 
 row:
-	MOVQ   AX, R11
-	IMULQ  CX, R11
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	MOVL   (DX)(AX*4), R12
-	MOVL   4(DX)(AX*4), R13
-	SUBQ   R12, R13
-	CMPQ   R13, $0x02
-	JLT    edgesDone2
+	MOVQ       AX, R13
+	IMULQ      CX, R13
+	PREFETCHT1 (R10)(R13*1)
+	PREFETCHT1 (R11)(R13*1)
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	MOVL       (DX)(AX*4), R14
+	MOVL       4(DX)(AX*4), R15
+	SUBQ       R14, R15
+	CMPQ       R15, $0x02
+	JLT        edgesDone2
 
 edges2:
-	MOVL         (BX)(R12*4), R14
-	IMULQ        CX, R14
-	VBROADCASTSS (SI)(R12*4), Y6
+	MOVL         (BX)(R14*4), BP
+	IMULQ        CX, BP
+	VBROADCASTSS (SI)(R14*4), Y6
 	VBROADCASTSS c_Beta+156(FP), Y7
 	VMULPS       Y7, Y6, Y7
-	VMOVUPS      (R8)(R11*1), Y8
-	VSUBPS       (R8)(R14*1), Y8, Y8
+	VMOVUPS      (R8)(R13*1), Y8
+	VSUBPS       (R8)(BP*1), Y8, Y8
 	VMULPS       Y8, Y6, Y8
 	VSUBPS       Y8, Y0, Y9
 	VMAXPS       Y8, Y9, Y9
@@ -5353,11 +5445,11 @@ edges2:
 	VSUBPS       Y9, Y8, Y8
 	VSUBPS       Y9, Y8, Y8
 	VFMADD231PS  Y8, Y7, Y4
-	VMOVUPS      (DI)(R14*1), Y9
+	VMOVUPS      (DI)(BP*1), Y9
 	VFNMADD231PS Y8, Y7, Y9
-	VMOVUPS      Y9, (DI)(R14*1)
-	VMOVUPS      32(R8)(R11*1), Y8
-	VSUBPS       32(R8)(R14*1), Y8, Y8
+	VMOVUPS      Y9, (DI)(BP*1)
+	VMOVUPS      32(R8)(R13*1), Y8
+	VSUBPS       32(R8)(BP*1), Y8, Y8
 	VMULPS       Y8, Y6, Y6
 	VSUBPS       Y6, Y0, Y8
 	VMAXPS       Y6, Y8, Y8
@@ -5369,17 +5461,18 @@ edges2:
 	VSUBPS       Y8, Y6, Y6
 	VSUBPS       Y8, Y6, Y6
 	VFMADD231PS  Y6, Y7, Y5
-	VMOVUPS      32(DI)(R14*1), Y8
+	VMOVUPS      32(DI)(BP*1), Y8
 	VFNMADD231PS Y6, Y7, Y8
-	VMOVUPS      Y8, 32(DI)(R14*1)
+	VMOVUPS      Y8, 32(DI)(BP*1)
+	PREFETCHT1   8192(R9)
 	ADDQ         CX, R9
-	MOVL         4(BX)(R12*4), R14
-	IMULQ        CX, R14
-	VBROADCASTSS 4(SI)(R12*4), Y6
+	MOVL         4(BX)(R14*4), BP
+	IMULQ        CX, BP
+	VBROADCASTSS 4(SI)(R14*4), Y6
 	VBROADCASTSS c_Beta+156(FP), Y7
 	VMULPS       Y7, Y6, Y7
-	VMOVUPS      (R8)(R11*1), Y8
-	VSUBPS       (R8)(R14*1), Y8, Y8
+	VMOVUPS      (R8)(R13*1), Y8
+	VSUBPS       (R8)(BP*1), Y8, Y8
 	VMULPS       Y8, Y6, Y8
 	VSUBPS       Y8, Y0, Y9
 	VMAXPS       Y8, Y9, Y9
@@ -5391,11 +5484,11 @@ edges2:
 	VSUBPS       Y9, Y8, Y8
 	VSUBPS       Y9, Y8, Y8
 	VFMADD231PS  Y8, Y7, Y4
-	VMOVUPS      (DI)(R14*1), Y9
+	VMOVUPS      (DI)(BP*1), Y9
 	VFNMADD231PS Y8, Y7, Y9
-	VMOVUPS      Y9, (DI)(R14*1)
-	VMOVUPS      32(R8)(R11*1), Y8
-	VSUBPS       32(R8)(R14*1), Y8, Y8
+	VMOVUPS      Y9, (DI)(BP*1)
+	VMOVUPS      32(R8)(R13*1), Y8
+	VSUBPS       32(R8)(BP*1), Y8, Y8
 	VMULPS       Y8, Y6, Y6
 	VSUBPS       Y6, Y0, Y8
 	VMAXPS       Y6, Y8, Y8
@@ -5407,27 +5500,28 @@ edges2:
 	VSUBPS       Y8, Y6, Y6
 	VSUBPS       Y8, Y6, Y6
 	VFMADD231PS  Y6, Y7, Y5
-	VMOVUPS      32(DI)(R14*1), Y8
+	VMOVUPS      32(DI)(BP*1), Y8
 	VFNMADD231PS Y6, Y7, Y8
-	VMOVUPS      Y8, 32(DI)(R14*1)
+	VMOVUPS      Y8, 32(DI)(BP*1)
+	PREFETCHT1   8192(R9)
 	ADDQ         CX, R9
-	ADDQ         $0x02, R12
-	SUBQ         $0x02, R13
-	CMPQ         R13, $0x02
+	ADDQ         $0x02, R14
+	SUBQ         $0x02, R15
+	CMPQ         R15, $0x02
 	JGE          edges2
 
 edgesDone2:
-	CMPQ R13, $0x01
+	CMPQ R15, $0x01
 	JLT  edgesDone1
 
 edges1:
-	MOVL         (BX)(R12*4), R14
-	IMULQ        CX, R14
-	VBROADCASTSS (SI)(R12*4), Y6
+	MOVL         (BX)(R14*4), BP
+	IMULQ        CX, BP
+	VBROADCASTSS (SI)(R14*4), Y6
 	VBROADCASTSS c_Beta+156(FP), Y7
 	VMULPS       Y7, Y6, Y7
-	VMOVUPS      (R8)(R11*1), Y8
-	VSUBPS       (R8)(R14*1), Y8, Y8
+	VMOVUPS      (R8)(R13*1), Y8
+	VSUBPS       (R8)(BP*1), Y8, Y8
 	VMULPS       Y8, Y6, Y8
 	VSUBPS       Y8, Y0, Y9
 	VMAXPS       Y8, Y9, Y9
@@ -5439,11 +5533,11 @@ edges1:
 	VSUBPS       Y9, Y8, Y8
 	VSUBPS       Y9, Y8, Y8
 	VFMADD231PS  Y8, Y7, Y4
-	VMOVUPS      (DI)(R14*1), Y9
+	VMOVUPS      (DI)(BP*1), Y9
 	VFNMADD231PS Y8, Y7, Y9
-	VMOVUPS      Y9, (DI)(R14*1)
-	VMOVUPS      32(R8)(R11*1), Y8
-	VSUBPS       32(R8)(R14*1), Y8, Y8
+	VMOVUPS      Y9, (DI)(BP*1)
+	VMOVUPS      32(R8)(R13*1), Y8
+	VSUBPS       32(R8)(BP*1), Y8, Y8
 	VMULPS       Y8, Y6, Y6
 	VSUBPS       Y6, Y0, Y8
 	VMAXPS       Y6, Y8, Y8
@@ -5455,22 +5549,23 @@ edges1:
 	VSUBPS       Y8, Y6, Y6
 	VSUBPS       Y8, Y6, Y6
 	VFMADD231PS  Y6, Y7, Y5
-	VMOVUPS      32(DI)(R14*1), Y8
+	VMOVUPS      32(DI)(BP*1), Y8
 	VFNMADD231PS Y6, Y7, Y8
-	VMOVUPS      Y8, 32(DI)(R14*1)
+	VMOVUPS      Y8, 32(DI)(BP*1)
+	PREFETCHT1   8192(R9)
 	ADDQ         CX, R9
-	ADDQ         $0x01, R12
-	SUBQ         $0x01, R13
-	CMPQ         R13, $0x01
+	ADDQ         $0x01, R14
+	SUBQ         $0x01, R15
+	CMPQ         R15, $0x01
 	JGE          edges1
 
 edgesDone1:
-	VADDPS       (DI)(R11*1), Y4, Y4
-	VADDPS       32(DI)(R11*1), Y5, Y5
-	VMOVUPS      Y4, (DI)(R11*1)
-	VMOVUPS      Y5, 32(DI)(R11*1)
+	VADDPS       (DI)(R13*1), Y4, Y4
+	VADDPS       32(DI)(R13*1), Y5, Y5
+	VMOVUPS      Y4, (DI)(R13*1)
+	VMOVUPS      Y5, 32(DI)(R13*1)
 	INCQ         AX
-	DECQ         R10
+	DECQ         R12
 	JNZ          row
 	MOVQ         c_A+24(FP), AX
 	VEXTRACTF128 $0x01, Y3, X0
@@ -5485,8 +5580,8 @@ edgesDone1:
 	RET
 
 // func shrinkF32x8x4(c Call)
-// Requires: AVX, FMA3
-TEXT ·shrinkF32x8x4(SB), NOSPLIT, $0-160
+// Requires: AVX, FMA3, MMX+
+TEXT ·shrinkF32x8x4(SB), NOSPLIT, $8-160
 	MOVQ         c_First+104(FP), AX
 	MOVQ         c_Stride+136(FP), CX
 	MOVQ         c_Start+48(FP), DX
@@ -5501,33 +5596,45 @@ TEXT ·shrinkF32x8x4(SB), NOSPLIT, $0-160
 	MOVQ         c_Y+16(FP), R10
 	ADDQ         c_Offset+144(FP), R10
 	ADDQ         R10, R9
+	MOVQ         c_X+8(FP), R10
+	ADDQ         c_Offset+144(FP), R10
+	ADDQ         c_Lead+128(FP), R10
+	ADDQ         $0x00002000, R10
+	MOVQ         c_Dst+0(FP), R11
+	ADDQ         c_Offset+144(FP), R11
+	ADDQ         c_Lead+128(FP), R11
+	ADDQ         $0x00002000, R11
 	VXORPS       Y0, Y0, Y0
 	VBROADCASTSS c_Alpha+152(FP), Y1
 	VSUBPS       Y1, Y0, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         c_Count+112(FP), R10
+	MOVQ         c_Count+112(FP), R12
 
 row:
-	MOVQ   AX, R11
-	IMULQ  CX, R11
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	MOVL   (DX)(AX*4), R12
-	MOVL   4(DX)(AX*4), R13
-	SUBQ   R12, R13
-	CMPQ   R13, $0x02
-	JLT    edgesDone2
+	MOVQ       AX, R13
+	IMULQ      CX, R13
+	PREFETCHT1 (R10)(R13*1)
+	PREFETCHT1 64(R10)(R13*1)
+	PREFETCHT1 (R11)(R13*1)
+	PREFETCHT1 64(R11)(R13*1)
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y7, Y7, Y7
+	MOVL       (DX)(AX*4), R14
+	MOVL       4(DX)(AX*4), R15
+	SUBQ       R14, R15
+	CMPQ       R15, $0x02
+	JLT        edgesDone2
 
 edges2:
-	MOVL         (BX)(R12*4), R14
-	IMULQ        CX, R14
-	VBROADCASTSS (SI)(R12*4), Y8
+	MOVL         (BX)(R14*4), BP
+	IMULQ        CX, BP
+	VBROADCASTSS (SI)(R14*4), Y8
 	VBROADCASTSS c_Beta+156(FP), Y9
 	VMULPS       Y9, Y8, Y9
-	VMOVUPS      (R8)(R11*1), Y10
-	VSUBPS       (R8)(R14*1), Y10, Y10
+	VMOVUPS      (R8)(R13*1), Y10
+	VSUBPS       (R8)(BP*1), Y10, Y10
 	VMULPS       Y10, Y8, Y10
 	VSUBPS       Y10, Y0, Y11
 	VMAXPS       Y10, Y11, Y11
@@ -5539,11 +5646,11 @@ edges2:
 	VSUBPS       Y11, Y10, Y10
 	VSUBPS       Y11, Y10, Y10
 	VFMADD231PS  Y10, Y9, Y4
-	VMOVUPS      (DI)(R14*1), Y11
+	VMOVUPS      (DI)(BP*1), Y11
 	VFNMADD231PS Y10, Y9, Y11
-	VMOVUPS      Y11, (DI)(R14*1)
-	VMOVUPS      32(R8)(R11*1), Y10
-	VSUBPS       32(R8)(R14*1), Y10, Y10
+	VMOVUPS      Y11, (DI)(BP*1)
+	VMOVUPS      32(R8)(R13*1), Y10
+	VSUBPS       32(R8)(BP*1), Y10, Y10
 	VMULPS       Y10, Y8, Y10
 	VSUBPS       Y10, Y0, Y11
 	VMAXPS       Y10, Y11, Y11
@@ -5555,11 +5662,11 @@ edges2:
 	VSUBPS       Y11, Y10, Y10
 	VSUBPS       Y11, Y10, Y10
 	VFMADD231PS  Y10, Y9, Y5
-	VMOVUPS      32(DI)(R14*1), Y11
+	VMOVUPS      32(DI)(BP*1), Y11
 	VFNMADD231PS Y10, Y9, Y11
-	VMOVUPS      Y11, 32(DI)(R14*1)
-	VMOVUPS      64(R8)(R11*1), Y10
-	VSUBPS       64(R8)(R14*1), Y10, Y10
+	VMOVUPS      Y11, 32(DI)(BP*1)
+	VMOVUPS      64(R8)(R13*1), Y10
+	VSUBPS       64(R8)(BP*1), Y10, Y10
 	VMULPS       Y10, Y8, Y10
 	VSUBPS       Y10, Y0, Y11
 	VMAXPS       Y10, Y11, Y11
@@ -5571,11 +5678,11 @@ edges2:
 	VSUBPS       Y11, Y10, Y10
 	VSUBPS       Y11, Y10, Y10
 	VFMADD231PS  Y10, Y9, Y6
-	VMOVUPS      64(DI)(R14*1), Y11
+	VMOVUPS      64(DI)(BP*1), Y11
 	VFNMADD231PS Y10, Y9, Y11
-	VMOVUPS      Y11, 64(DI)(R14*1)
-	VMOVUPS      96(R8)(R11*1), Y10
-	VSUBPS       96(R8)(R14*1), Y10, Y10
+	VMOVUPS      Y11, 64(DI)(BP*1)
+	VMOVUPS      96(R8)(R13*1), Y10
+	VSUBPS       96(R8)(BP*1), Y10, Y10
 	VMULPS       Y10, Y8, Y8
 	VSUBPS       Y8, Y0, Y10
 	VMAXPS       Y8, Y10, Y10
@@ -5587,17 +5694,18 @@ edges2:
 	VSUBPS       Y10, Y8, Y8
 	VSUBPS       Y10, Y8, Y8
 	VFMADD231PS  Y8, Y9, Y7
-	VMOVUPS      96(DI)(R14*1), Y10
+	VMOVUPS      96(DI)(BP*1), Y10
 	VFNMADD231PS Y8, Y9, Y10
-	VMOVUPS      Y10, 96(DI)(R14*1)
+	VMOVUPS      Y10, 96(DI)(BP*1)
+	PREFETCHT1   8192(R9)
 	ADDQ         CX, R9
-	MOVL         4(BX)(R12*4), R14
-	IMULQ        CX, R14
-	VBROADCASTSS 4(SI)(R12*4), Y8
+	MOVL         4(BX)(R14*4), BP
+	IMULQ        CX, BP
+	VBROADCASTSS 4(SI)(R14*4), Y8
 	VBROADCASTSS c_Beta+156(FP), Y9
 	VMULPS       Y9, Y8, Y9
-	VMOVUPS      (R8)(R11*1), Y10
-	VSUBPS       (R8)(R14*1), Y10, Y10
+	VMOVUPS      (R8)(R13*1), Y10
+	VSUBPS       (R8)(BP*1), Y10, Y10
 	VMULPS       Y10, Y8, Y10
 	VSUBPS       Y10, Y0, Y11
 	VMAXPS       Y10, Y11, Y11
@@ -5609,11 +5717,11 @@ edges2:
 	VSUBPS       Y11, Y10, Y10
 	VSUBPS       Y11, Y10, Y10
 	VFMADD231PS  Y10, Y9, Y4
-	VMOVUPS      (DI)(R14*1), Y11
+	VMOVUPS      (DI)(BP*1), Y11
 	VFNMADD231PS Y10, Y9, Y11
-	VMOVUPS      Y11, (DI)(R14*1)
-	VMOVUPS      32(R8)(R11*1), Y10
-	VSUBPS       32(R8)(R14*1), Y10, Y10
+	VMOVUPS      Y11, (DI)(BP*1)
+	VMOVUPS      32(R8)(R13*1), Y10
+	VSUBPS       32(R8)(BP*1), Y10, Y10
 	VMULPS       Y10, Y8, Y10
 	VSUBPS       Y10, Y0, Y11
 	VMAXPS       Y10, Y11, Y11
@@ -5625,11 +5733,11 @@ edges2:
 	VSUBPS       Y11, Y10, Y10
 	VSUBPS       Y11, Y10, Y10
 	VFMADD231PS  Y10, Y9, Y5
-	VMOVUPS      32(DI)(R14*1), Y11
+	VMOVUPS      32(DI)(BP*1), Y11
 	VFNMADD231PS Y10, Y9, Y11
-	VMOVUPS      Y11, 32(DI)(R14*1)
-	VMOVUPS      64(R8)(R11*1), Y10
-	VSUBPS       64(R8)(R14*1), Y10, Y10
+	VMOVUPS      Y11, 32(DI)(BP*1)
+	VMOVUPS      64(R8)(R13*1), Y10
+	VSUBPS       64(R8)(BP*1), Y10, Y10
 	VMULPS       Y10, Y8, Y10
 	VSUBPS       Y10, Y0, Y11
 	VMAXPS       Y10, Y11, Y11
@@ -5641,11 +5749,11 @@ edges2:
 	VSUBPS       Y11, Y10, Y10
 	VSUBPS       Y11, Y10, Y10
 	VFMADD231PS  Y10, Y9, Y6
-	VMOVUPS      64(DI)(R14*1), Y11
+	VMOVUPS      64(DI)(BP*1), Y11
 	VFNMADD231PS Y10, Y9, Y11
-	VMOVUPS      Y11, 64(DI)(R14*1)
-	VMOVUPS      96(R8)(R11*1), Y10
-	VSUBPS       96(R8)(R14*1), Y10, Y10
+	VMOVUPS      Y11, 64(DI)(BP*1)
+	VMOVUPS      96(R8)(R13*1), Y10
+	VSUBPS       96(R8)(BP*1), Y10, Y10
 	VMULPS       Y10, Y8, Y8
 	VSUBPS       Y8, Y0, Y10
 	VMAXPS       Y8, Y10, Y10
@@ -5657,27 +5765,28 @@ edges2:
 	VSUBPS       Y10, Y8, Y8
 	VSUBPS       Y10, Y8, Y8
 	VFMADD231PS  Y8, Y9, Y7
-	VMOVUPS      96(DI)(R14*1), Y10
+	VMOVUPS      96(DI)(BP*1), Y10
 	VFNMADD231PS Y8, Y9, Y10
-	VMOVUPS      Y10, 96(DI)(R14*1)
+	VMOVUPS      Y10, 96(DI)(BP*1)
+	PREFETCHT1   8192(R9)
 	ADDQ         CX, R9
-	ADDQ         $0x02, R12
-	SUBQ         $0x02, R13
-	CMPQ         R13, $0x02
+	ADDQ         $0x02, R14
+	SUBQ         $0x02, R15
+	CMPQ         R15, $0x02
 	JGE          edges2
 
 edgesDone2:
-	CMPQ R13, $0x01
+	CMPQ R15, $0x01
 	JLT  edgesDone1
 
 edges1:
-	MOVL         (BX)(R12*4), R14
-	IMULQ        CX, R14
-	VBROADCASTSS (SI)(R12*4), Y8
+	MOVL         (BX)(R14*4), BP
+	IMULQ        CX, BP
+	VBROADCASTSS (SI)(R14*4), Y8
 	VBROADCASTSS c_Beta+156(FP), Y9
 	VMULPS       Y9, Y8, Y9
-	VMOVUPS      (R8)(R11*1), Y10
-	VSUBPS       (R8)(R14*1), Y10, Y10
+	VMOVUPS      (R8)(R13*1), Y10
+	VSUBPS       (R8)(BP*1), Y10, Y10
 	VMULPS       Y10, Y8, Y10
 	VSUBPS       Y10, Y0, Y11
 	VMAXPS       Y10, Y11, Y11
@@ -5689,11 +5798,11 @@ edges1:
 	VSUBPS       Y11, Y10, Y10
 	VSUBPS       Y11, Y10, Y10
 	VFMADD231PS  Y10, Y9, Y4
-	VMOVUPS      (DI)(R14*1), Y11
+	VMOVUPS      (DI)(BP*1), Y11
 	VFNMADD231PS Y10, Y9, Y11
-	VMOVUPS      Y11, (DI)(R14*1)
-	VMOVUPS      32(R8)(R11*1), Y10
-	VSUBPS       32(R8)(R14*1), Y10, Y10
+	VMOVUPS      Y11, (DI)(BP*1)
+	VMOVUPS      32(R8)(R13*1), Y10
+	VSUBPS       32(R8)(BP*1), Y10, Y10
 	VMULPS       Y10, Y8, Y10
 	VSUBPS       Y10, Y0, Y11
 	VMAXPS       Y10, Y11, Y11
@@ -5705,11 +5814,11 @@ edges1:
 	VSUBPS       Y11, Y10, Y10
 	VSUBPS       Y11, Y10, Y10
 	VFMADD231PS  Y10, Y9, Y5
-	VMOVUPS      32(DI)(R14*1), Y11
+	VMOVUPS      32(DI)(BP*1), Y11
 	VFNMADD231PS Y10, Y9, Y11
-	VMOVUPS      Y11, 32(DI)(R14*1)
-	VMOVUPS      64(R8)(R11*1), Y10
-	VSUBPS       64(R8)(R14*1), Y10, Y10
+	VMOVUPS      Y11, 32(DI)(BP*1)
+	VMOVUPS      64(R8)(R13*1), Y10
+	VSUBPS       64(R8)(BP*1), Y10, Y10
 	VMULPS       Y10, Y8, Y10
 	VSUBPS       Y10, Y0, Y11
 	VMAXPS       Y10, Y11, Y11
@@ -5721,11 +5830,11 @@ edges1:
 	VSUBPS       Y11, Y10, Y10
 	VSUBPS       Y11, Y10, Y10
 	VFMADD231PS  Y10, Y9, Y6
-	VMOVUPS      64(DI)(R14*1), Y11
+	VMOVUPS      64(DI)(BP*1), Y11
 	VFNMADD231PS Y10, Y9, Y11
-	VMOVUPS      Y11, 64(DI)(R14*1)
-	VMOVUPS      96(R8)(R11*1), Y10
-	VSUBPS       96(R8)(R14*1), Y10, Y10
+	VMOVUPS      Y11, 64(DI)(BP*1)
+	VMOVUPS      96(R8)(R13*1), Y10
+	VSUBPS       96(R8)(BP*1), Y10, Y10
 	VMULPS       Y10, Y8, Y8
 	VSUBPS       Y8, Y0, Y10
 	VMAXPS       Y8, Y10, Y10
@@ -5737,26 +5846,27 @@ edges1:
 	VSUBPS       Y10, Y8, Y8
 	VSUBPS       Y10, Y8, Y8
 	VFMADD231PS  Y8, Y9, Y7
-	VMOVUPS      96(DI)(R14*1), Y10
+	VMOVUPS      96(DI)(BP*1), Y10
 	VFNMADD231PS Y8, Y9, Y10
-	VMOVUPS      Y10, 96(DI)(R14*1)
+	VMOVUPS      Y10, 96(DI)(BP*1)
+	PREFETCHT1   8192(R9)
 	ADDQ         CX, R9
-	ADDQ         $0x01, R12
-	SUBQ         $0x01, R13
-	CMPQ         R13, $0x01
+	ADDQ         $0x01, R14
+	SUBQ         $0x01, R15
+	CMPQ         R15, $0x01
 	JGE          edges1
 
 edgesDone1:
-	VADDPS       (DI)(R11*1), Y4, Y4
-	VADDPS       32(DI)(R11*1), Y5, Y5
-	VADDPS       64(DI)(R11*1), Y6, Y6
-	VADDPS       96(DI)(R11*1), Y7, Y7
-	VMOVUPS      Y4, (DI)(R11*1)
-	VMOVUPS      Y5, 32(DI)(R11*1)
-	VMOVUPS      Y6, 64(DI)(R11*1)
-	VMOVUPS      Y7, 96(DI)(R11*1)
+	VADDPS       (DI)(R13*1), Y4, Y4
+	VADDPS       32(DI)(R13*1), Y5, Y5
+	VADDPS       64(DI)(R13*1), Y6, Y6
+	VADDPS       96(DI)(R13*1), Y7, Y7
+	VMOVUPS      Y4, (DI)(R13*1)
+	VMOVUPS      Y5, 32(DI)(R13*1)
+	VMOVUPS      Y6, 64(DI)(R13*1)
+	VMOVUPS      Y7, 96(DI)(R13*1)
 	INCQ         AX
-	DECQ         R10
+	DECQ         R12
 	JNZ          row
 	MOVQ         c_A+24(FP), AX
 	VEXTRACTF128 $0x01, Y3, X0
@@ -8935,8 +9045,8 @@ done1:
 	RET
 
 // func shrinkF32x16x1(c Call)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·shrinkF32x16x1(SB), NOSPLIT, $0-160
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·shrinkF32x16x1(SB), NOSPLIT, $8-160
 	MOVQ         c_First+104(FP), AX
 	MOVQ         c_Stride+136(FP), CX
 	MOVQ         c_Start+48(FP), DX
@@ -8951,30 +9061,40 @@ TEXT ·shrinkF32x16x1(SB), NOSPLIT, $0-160
 	MOVQ         c_Y+16(FP), R10
 	ADDQ         c_Offset+144(FP), R10
 	ADDQ         R10, R9
+	MOVQ         c_X+8(FP), R10
+	ADDQ         c_Offset+144(FP), R10
+	ADDQ         c_Lead+128(FP), R10
+	ADDQ         $0x00002000, R10
+	MOVQ         c_Dst+0(FP), R11
+	ADDQ         c_Offset+144(FP), R11
+	ADDQ         c_Lead+128(FP), R11
+	ADDQ         $0x00002000, R11
 	VXORPS       Z0, Z0, Z0
 	VBROADCASTSS c_Alpha+152(FP), Z1
 	VSUBPS       Z1, Z0, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         c_Count+112(FP), R10
+	MOVQ         c_Count+112(FP), R12
 
 row:
-	MOVQ   AX, R11
-	IMULQ  CX, R11
-	VXORPS Z4, Z4, Z4
-	MOVL   (DX)(AX*4), R12
-	MOVL   4(DX)(AX*4), R13
-	SUBQ   R12, R13
-	CMPQ   R13, $0x02
-	JLT    edgesDone2
+	MOVQ       AX, R13
+	IMULQ      CX, R13
+	PREFETCHT1 (R10)(R13*1)
+	PREFETCHT1 (R11)(R13*1)
+	VXORPS     Z4, Z4, Z4
+	MOVL       (DX)(AX*4), R14
+	MOVL       4(DX)(AX*4), R15
+	SUBQ       R14, R15
+	CMPQ       R15, $0x02
+	JLT        edgesDone2
 
 edges2:
-	MOVL         (BX)(R12*4), R14
-	IMULQ        CX, R14
-	VBROADCASTSS (SI)(R12*4), Z5
+	MOVL         (BX)(R14*4), BP
+	IMULQ        CX, BP
+	VBROADCASTSS (SI)(R14*4), Z5
 	VBROADCASTSS c_Beta+156(FP), Z6
 	VMULPS       Z6, Z5, Z6
-	VMOVUPS      (R8)(R11*1), Z7
-	VSUBPS       (R8)(R14*1), Z7, Z7
+	VMOVUPS      (R8)(R13*1), Z7
+	VSUBPS       (R8)(BP*1), Z7, Z7
 	VMULPS       Z7, Z5, Z5
 	VSUBPS       Z5, Z0, Z7
 	VMAXPS       Z5, Z7, Z7
@@ -8986,17 +9106,18 @@ edges2:
 	VSUBPS       Z7, Z5, Z5
 	VSUBPS       Z7, Z5, Z5
 	VFMADD231PS  Z5, Z6, Z4
-	VMOVUPS      (DI)(R14*1), Z7
+	VMOVUPS      (DI)(BP*1), Z7
 	VFNMADD231PS Z5, Z6, Z7
-	VMOVUPS      Z7, (DI)(R14*1)
+	VMOVUPS      Z7, (DI)(BP*1)
+	PREFETCHT1   8192(R9)
 	ADDQ         CX, R9
-	MOVL         4(BX)(R12*4), R14
-	IMULQ        CX, R14
-	VBROADCASTSS 4(SI)(R12*4), Z5
+	MOVL         4(BX)(R14*4), BP
+	IMULQ        CX, BP
+	VBROADCASTSS 4(SI)(R14*4), Z5
 	VBROADCASTSS c_Beta+156(FP), Z6
 	VMULPS       Z6, Z5, Z6
-	VMOVUPS      (R8)(R11*1), Z7
-	VSUBPS       (R8)(R14*1), Z7, Z7
+	VMOVUPS      (R8)(R13*1), Z7
+	VSUBPS       (R8)(BP*1), Z7, Z7
 	VMULPS       Z7, Z5, Z5
 	VSUBPS       Z5, Z0, Z7
 	VMAXPS       Z5, Z7, Z7
@@ -9008,27 +9129,28 @@ edges2:
 	VSUBPS       Z7, Z5, Z5
 	VSUBPS       Z7, Z5, Z5
 	VFMADD231PS  Z5, Z6, Z4
-	VMOVUPS      (DI)(R14*1), Z7
+	VMOVUPS      (DI)(BP*1), Z7
 	VFNMADD231PS Z5, Z6, Z7
-	VMOVUPS      Z7, (DI)(R14*1)
+	VMOVUPS      Z7, (DI)(BP*1)
+	PREFETCHT1   8192(R9)
 	ADDQ         CX, R9
-	ADDQ         $0x02, R12
-	SUBQ         $0x02, R13
-	CMPQ         R13, $0x02
+	ADDQ         $0x02, R14
+	SUBQ         $0x02, R15
+	CMPQ         R15, $0x02
 	JGE          edges2
 
 edgesDone2:
-	CMPQ R13, $0x01
+	CMPQ R15, $0x01
 	JLT  edgesDone1
 
 edges1:
-	MOVL         (BX)(R12*4), R14
-	IMULQ        CX, R14
-	VBROADCASTSS (SI)(R12*4), Z5
+	MOVL         (BX)(R14*4), BP
+	IMULQ        CX, BP
+	VBROADCASTSS (SI)(R14*4), Z5
 	VBROADCASTSS c_Beta+156(FP), Z6
 	VMULPS       Z6, Z5, Z6
-	VMOVUPS      (R8)(R11*1), Z7
-	VSUBPS       (R8)(R14*1), Z7, Z7
+	VMOVUPS      (R8)(R13*1), Z7
+	VSUBPS       (R8)(BP*1), Z7, Z7
 	VMULPS       Z7, Z5, Z5
 	VSUBPS       Z5, Z0, Z7
 	VMAXPS       Z5, Z7, Z7
@@ -9040,20 +9162,21 @@ edges1:
 	VSUBPS       Z7, Z5, Z5
 	VSUBPS       Z7, Z5, Z5
 	VFMADD231PS  Z5, Z6, Z4
-	VMOVUPS      (DI)(R14*1), Z7
+	VMOVUPS      (DI)(BP*1), Z7
 	VFNMADD231PS Z5, Z6, Z7
-	VMOVUPS      Z7, (DI)(R14*1)
+	VMOVUPS      Z7, (DI)(BP*1)
+	PREFETCHT1   8192(R9)
 	ADDQ         CX, R9
-	ADDQ         $0x01, R12
-	SUBQ         $0x01, R13
-	CMPQ         R13, $0x01
+	ADDQ         $0x01, R14
+	SUBQ         $0x01, R15
+	CMPQ         R15, $0x01
 	JGE          edges1
 
 edgesDone1:
-	VADDPS        (DI)(R11*1), Z4, Z4
-	VMOVUPS       Z4, (DI)(R11*1)
+	VADDPS        (DI)(R13*1), Z4, Z4
+	VMOVUPS       Z4, (DI)(R13*1)
 	INCQ          AX
-	DECQ          R10
+	DECQ          R12
 	JNZ           row
 	MOVQ          c_A+24(FP), AX
 	VEXTRACTF64X4 $0x01, Z3, Y0
@@ -9070,8 +9193,8 @@ edgesDone1:
 	RET
 
 // func shrinkF32x16x2(c Call)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·shrinkF32x16x2(SB), NOSPLIT, $0-160
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·shrinkF32x16x2(SB), NOSPLIT, $8-160
 	MOVQ         c_First+104(FP), AX
 	MOVQ         c_Stride+136(FP), CX
 	MOVQ         c_Start+48(FP), DX
@@ -9086,31 +9209,43 @@ TEXT ·shrinkF32x16x2(SB), NOSPLIT, $0-160
 	MOVQ         c_Y+16(FP), R10
 	ADDQ         c_Offset+144(FP), R10
 	ADDQ         R10, R9
+	MOVQ         c_X+8(FP), R10
+	ADDQ         c_Offset+144(FP), R10
+	ADDQ         c_Lead+128(FP), R10
+	ADDQ         $0x00002000, R10
+	MOVQ         c_Dst+0(FP), R11
+	ADDQ         c_Offset+144(FP), R11
+	ADDQ         c_Lead+128(FP), R11
+	ADDQ         $0x00002000, R11
 	VXORPS       Z0, Z0, Z0
 	VBROADCASTSS c_Alpha+152(FP), Z1
 	VSUBPS       Z1, Z0, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         c_Count+112(FP), R10
+	MOVQ         c_Count+112(FP), R12
 
 row:
-	MOVQ   AX, R11
-	IMULQ  CX, R11
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	MOVL   (DX)(AX*4), R12
-	MOVL   4(DX)(AX*4), R13
-	SUBQ   R12, R13
-	CMPQ   R13, $0x02
-	JLT    edgesDone2
+	MOVQ       AX, R13
+	IMULQ      CX, R13
+	PREFETCHT1 (R10)(R13*1)
+	PREFETCHT1 64(R10)(R13*1)
+	PREFETCHT1 (R11)(R13*1)
+	PREFETCHT1 64(R11)(R13*1)
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	MOVL       (DX)(AX*4), R14
+	MOVL       4(DX)(AX*4), R15
+	SUBQ       R14, R15
+	CMPQ       R15, $0x02
+	JLT        edgesDone2
 
 edges2:
-	MOVL         (BX)(R12*4), R14
-	IMULQ        CX, R14
-	VBROADCASTSS (SI)(R12*4), Z6
+	MOVL         (BX)(R14*4), BP
+	IMULQ        CX, BP
+	VBROADCASTSS (SI)(R14*4), Z6
 	VBROADCASTSS c_Beta+156(FP), Z7
 	VMULPS       Z7, Z6, Z7
-	VMOVUPS      (R8)(R11*1), Z8
-	VSUBPS       (R8)(R14*1), Z8, Z8
+	VMOVUPS      (R8)(R13*1), Z8
+	VSUBPS       (R8)(BP*1), Z8, Z8
 	VMULPS       Z8, Z6, Z8
 	VSUBPS       Z8, Z0, Z9
 	VMAXPS       Z8, Z9, Z9
@@ -9122,11 +9257,11 @@ edges2:
 	VSUBPS       Z9, Z8, Z8
 	VSUBPS       Z9, Z8, Z8
 	VFMADD231PS  Z8, Z7, Z4
-	VMOVUPS      (DI)(R14*1), Z9
+	VMOVUPS      (DI)(BP*1), Z9
 	VFNMADD231PS Z8, Z7, Z9
-	VMOVUPS      Z9, (DI)(R14*1)
-	VMOVUPS      64(R8)(R11*1), Z8
-	VSUBPS       64(R8)(R14*1), Z8, Z8
+	VMOVUPS      Z9, (DI)(BP*1)
+	VMOVUPS      64(R8)(R13*1), Z8
+	VSUBPS       64(R8)(BP*1), Z8, Z8
 	VMULPS       Z8, Z6, Z6
 	VSUBPS       Z6, Z0, Z8
 	VMAXPS       Z6, Z8, Z8
@@ -9138,17 +9273,18 @@ edges2:
 	VSUBPS       Z8, Z6, Z6
 	VSUBPS       Z8, Z6, Z6
 	VFMADD231PS  Z6, Z7, Z5
-	VMOVUPS      64(DI)(R14*1), Z8
+	VMOVUPS      64(DI)(BP*1), Z8
 	VFNMADD231PS Z6, Z7, Z8
-	VMOVUPS      Z8, 64(DI)(R14*1)
+	VMOVUPS      Z8, 64(DI)(BP*1)
+	PREFETCHT1   8192(R9)
 	ADDQ         CX, R9
-	MOVL         4(BX)(R12*4), R14
-	IMULQ        CX, R14
-	VBROADCASTSS 4(SI)(R12*4), Z6
+	MOVL         4(BX)(R14*4), BP
+	IMULQ        CX, BP
+	VBROADCASTSS 4(SI)(R14*4), Z6
 	VBROADCASTSS c_Beta+156(FP), Z7
 	VMULPS       Z7, Z6, Z7
-	VMOVUPS      (R8)(R11*1), Z8
-	VSUBPS       (R8)(R14*1), Z8, Z8
+	VMOVUPS      (R8)(R13*1), Z8
+	VSUBPS       (R8)(BP*1), Z8, Z8
 	VMULPS       Z8, Z6, Z8
 	VSUBPS       Z8, Z0, Z9
 	VMAXPS       Z8, Z9, Z9
@@ -9160,11 +9296,11 @@ edges2:
 	VSUBPS       Z9, Z8, Z8
 	VSUBPS       Z9, Z8, Z8
 	VFMADD231PS  Z8, Z7, Z4
-	VMOVUPS      (DI)(R14*1), Z9
+	VMOVUPS      (DI)(BP*1), Z9
 	VFNMADD231PS Z8, Z7, Z9
-	VMOVUPS      Z9, (DI)(R14*1)
-	VMOVUPS      64(R8)(R11*1), Z8
-	VSUBPS       64(R8)(R14*1), Z8, Z8
+	VMOVUPS      Z9, (DI)(BP*1)
+	VMOVUPS      64(R8)(R13*1), Z8
+	VSUBPS       64(R8)(BP*1), Z8, Z8
 	VMULPS       Z8, Z6, Z6
 	VSUBPS       Z6, Z0, Z8
 	VMAXPS       Z6, Z8, Z8
@@ -9176,27 +9312,28 @@ edges2:
 	VSUBPS       Z8, Z6, Z6
 	VSUBPS       Z8, Z6, Z6
 	VFMADD231PS  Z6, Z7, Z5
-	VMOVUPS      64(DI)(R14*1), Z8
+	VMOVUPS      64(DI)(BP*1), Z8
 	VFNMADD231PS Z6, Z7, Z8
-	VMOVUPS      Z8, 64(DI)(R14*1)
+	VMOVUPS      Z8, 64(DI)(BP*1)
+	PREFETCHT1   8192(R9)
 	ADDQ         CX, R9
-	ADDQ         $0x02, R12
-	SUBQ         $0x02, R13
-	CMPQ         R13, $0x02
+	ADDQ         $0x02, R14
+	SUBQ         $0x02, R15
+	CMPQ         R15, $0x02
 	JGE          edges2
 
 edgesDone2:
-	CMPQ R13, $0x01
+	CMPQ R15, $0x01
 	JLT  edgesDone1
 
 edges1:
-	MOVL         (BX)(R12*4), R14
-	IMULQ        CX, R14
-	VBROADCASTSS (SI)(R12*4), Z6
+	MOVL         (BX)(R14*4), BP
+	IMULQ        CX, BP
+	VBROADCASTSS (SI)(R14*4), Z6
 	VBROADCASTSS c_Beta+156(FP), Z7
 	VMULPS       Z7, Z6, Z7
-	VMOVUPS      (R8)(R11*1), Z8
-	VSUBPS       (R8)(R14*1), Z8, Z8
+	VMOVUPS      (R8)(R13*1), Z8
+	VSUBPS       (R8)(BP*1), Z8, Z8
 	VMULPS       Z8, Z6, Z8
 	VSUBPS       Z8, Z0, Z9
 	VMAXPS       Z8, Z9, Z9
@@ -9208,11 +9345,11 @@ edges1:
 	VSUBPS       Z9, Z8, Z8
 	VSUBPS       Z9, Z8, Z8
 	VFMADD231PS  Z8, Z7, Z4
-	VMOVUPS      (DI)(R14*1), Z9
+	VMOVUPS      (DI)(BP*1), Z9
 	VFNMADD231PS Z8, Z7, Z9
-	VMOVUPS      Z9, (DI)(R14*1)
-	VMOVUPS      64(R8)(R11*1), Z8
-	VSUBPS       64(R8)(R14*1), Z8, Z8
+	VMOVUPS      Z9, (DI)(BP*1)
+	VMOVUPS      64(R8)(R13*1), Z8
+	VSUBPS       64(R8)(BP*1), Z8, Z8
 	VMULPS       Z8, Z6, Z6
 	VSUBPS       Z6, Z0, Z8
 	VMAXPS       Z6, Z8, Z8
@@ -9224,22 +9361,23 @@ edges1:
 	VSUBPS       Z8, Z6, Z6
 	VSUBPS       Z8, Z6, Z6
 	VFMADD231PS  Z6, Z7, Z5
-	VMOVUPS      64(DI)(R14*1), Z8
+	VMOVUPS      64(DI)(BP*1), Z8
 	VFNMADD231PS Z6, Z7, Z8
-	VMOVUPS      Z8, 64(DI)(R14*1)
+	VMOVUPS      Z8, 64(DI)(BP*1)
+	PREFETCHT1   8192(R9)
 	ADDQ         CX, R9
-	ADDQ         $0x01, R12
-	SUBQ         $0x01, R13
-	CMPQ         R13, $0x01
+	ADDQ         $0x01, R14
+	SUBQ         $0x01, R15
+	CMPQ         R15, $0x01
 	JGE          edges1
 
 edgesDone1:
-	VADDPS        (DI)(R11*1), Z4, Z4
-	VADDPS        64(DI)(R11*1), Z5, Z5
-	VMOVUPS       Z4, (DI)(R11*1)
-	VMOVUPS       Z5, 64(DI)(R11*1)
+	VADDPS        (DI)(R13*1), Z4, Z4
+	VADDPS        64(DI)(R13*1), Z5, Z5
+	VMOVUPS       Z4, (DI)(R13*1)
+	VMOVUPS       Z5, 64(DI)(R13*1)
 	INCQ          AX
-	DECQ          R10
+	DECQ          R12
 	JNZ           row
 	MOVQ          c_A+24(FP), AX
 	VEXTRACTF64X4 $0x01, Z3, Y0

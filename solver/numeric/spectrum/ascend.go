@@ -57,19 +57,19 @@ func (d descent[T]) refine(ctx context.Context, p eigen.Pencil[T], x *block.Bloc
 // coarseMasses has the mass on each level that is large enough to tell of the modes.
 func (d descent[T]) coarseMasses() []Mass {
 	masses := []Mass{d.Mass}
-	for next := 1; next < d.hierarchy.Levels() && d.null.modes == 0; next++ {
-		nodes := d.hierarchy.Matrix(next).Nodes()
+	for next := 1; next < d.Hierarchy.Levels() && d.null.modes == 0; next++ {
+		nodes := d.Hierarchy.Matrix(next).Nodes()
 		if nodes < nodesPerVector*d.vectors {
 			break
 		}
-		masses = append(masses, masses[next-1].contract(d.hierarchy.Parent(next-1), nodes))
+		masses = append(masses, masses[next-1].contract(d.Hierarchy.Parent(next-1), nodes))
 	}
 	return masses
 }
 
 // carry brings modes up to a level from the next, and uses them up.
 func (d descent[T]) carry(level int, coarse *block.Block[T]) *block.Block[T] {
-	x := block.New[T](d.hierarchy.Matrix(level).Nodes(), d.columns)
+	x := block.New[T](d.Hierarchy.Matrix(level).Nodes(), d.columns)
 	zero := x.Like()
 	defer block.Release(coarse, zero)
 	d.cycle.Prolong(level, x, 1, coarse)

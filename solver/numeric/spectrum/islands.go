@@ -50,7 +50,7 @@ func (d descent[T]) hintIslands(masses []Mass, residual *block.Block[T], values 
 func (d descent[T]) islands(masses []Mass, bound float64) []island {
 	var found []island
 	for level := 1; level < len(masses)-1; level++ {
-		for node, inverse := range d.hierarchy.InverseDiagonal(level) {
+		for node, inverse := range d.Hierarchy.InverseDiagonal(level) {
 			if reach := float64(inverse * masses[level].Diagonal[node]); reach*bound > 1 {
 				found = append(found, island{level, node, 1 / reach})
 			}
@@ -62,10 +62,10 @@ func (d descent[T]) islands(masses []Mass, bound float64) []island {
 
 // paint gives each node the number, from 1, of the smallest island that it is in, or else 0.
 func (d descent[T]) paint(islands []island, top int) []int32 {
-	numbers := make([]int32, d.hierarchy.Matrix(top).Nodes())
+	numbers := make([]int32, d.Hierarchy.Matrix(top).Nodes())
 	for level := top - 1; level >= 0; level-- {
-		finer := make([]int32, d.hierarchy.Matrix(level).Nodes())
-		for i, parent := range d.hierarchy.Parent(level) {
+		finer := make([]int32, d.Hierarchy.Matrix(level).Nodes())
+		for i, parent := range d.Hierarchy.Parent(level) {
 			finer[i] = numbers[parent]
 		}
 		for n, found := range islands {

@@ -23,9 +23,10 @@ type descent[T kernel.Float] struct {
 func iterate[T kernel.Float](ctx context.Context, s *solve, warm *block.Block[float32]) (*block.Block[T], eigen.Result, error) {
 	// The zero modes are projected out with the same kernels, so they need room in the same width.
 	columns := max(s.vectors, s.null.modes)
-	d := descent[T]{solve: s, cycle: multigrid.NewCycle[T](s.hierarchy, columns, multigrid.W), columns: columns}
+	d := descent[T]{solve: s, cycle: multigrid.NewCycle[T](s.Hierarchy, columns, multigrid.W), columns: columns}
 	defer d.cycle.Release()
 	pencil, deflate := d.pencil(0, s.Mass, s.null.balance), d.deflation()
+	pencil.A = laplacian[T]{kernel.Laplacian{Graph: s.Graph}}
 	centre := pencil.Constrain
 	pencil.Constrain = func(x *block.Block[T]) {
 		centre(x)
@@ -56,7 +57,7 @@ func (d descent[T]) search(ctx context.Context, p eigen.Pencil[T], x *block.Bloc
 // pencil is the problem on one level of the hierarchy.
 func (d descent[T]) pencil(level int, mass Mass, balance []float32) eigen.Pencil[T] {
 	return eigen.Pencil[T]{
-		A: laplacian[T]{d.hierarchy.Matrix(level)}, B: NewMassOperator[T](mass), Shift: d.Shift,
+		A: laplacian[T]{d.Hierarchy.Matrix(level)}, B: NewMassOperator[T](mass), Shift: d.Shift,
 		Precondition: func(dst, r *block.Block[T]) { d.cycle.Solve(level, dst, r) },
 		Constrain:    func(x *block.Block[T]) { x.Centre(balance, d.null.total) },
 	}

@@ -24,6 +24,8 @@ type Problem struct {
 	Guards int
 	// Start, if set, has a first guess in its leading columns, and may be overwritten.
 	Start *block.Block[float32]
+	// Hierarchy, if set, is that of an earlier graph with the same edges and similar weights. It saves the set-up.
+	Hierarchy *multigrid.Hierarchy
 	// Sources are sets of marked nodes. Without a diagonal mass, their harmonic extensions are the first guess.
 	Sources [][]int32
 	// Shift is that of eigen.Pencil.
@@ -40,18 +42,21 @@ type Problem struct {
 // Modes are B-orthonormal eigenvectors. There are fewer than were asked for only where the pencil has no more.
 type Modes struct {
 	// Vectors has the modes in its leading columns, and then the guards.
-	Vectors *block.Block[float32]
+	Vectors   *block.Block[float32]
+	Hierarchy *multigrid.Hierarchy
 	// Result.Values has the wanted eigenvalues alone.
 	eigen.Result
 }
 
 // Lowest solves p.
 func Lowest(ctx context.Context, p Problem) (Modes, error) {
-	hierarchy, err := multigrid.New(ctx, kernel.Laplacian{Graph: p.Graph})
-	if err != nil {
-		return Modes{}, err
+	if p.Hierarchy == nil {
+		var err error
+		if p.Hierarchy, err = multigrid.New(ctx, kernel.Laplacian{Graph: p.Graph}); err != nil {
+			return Modes{}, err
+		}
 	}
-	s := newSolve(p, hierarchy)
+	s := newSolve(p)
 	if s.wanted == 0 {
 		return s.assemble(nil, eigen.Result{Converged: true}), nil
 	}
@@ -78,8 +83,7 @@ func Lowest(ctx context.Context, p Problem) (Modes, error) {
 // solve is a problem with its set-up.
 type solve struct {
 	Problem
-	hierarchy *multigrid.Hierarchy
-	null      nullSpace
+	null nullSpace
 	// wanted modes remain once those with λ = 0 are known, and vectors are iterated to find them.
 	wanted, vectors int
 }
@@ -88,14 +92,14 @@ type solve struct {
 // lowest eigenvalues lie close together, and a mode that the start barely holds takes longer to come out.
 const smallGraph = 500
 
-func newSolve(p Problem, h *multigrid.Hierarchy) *solve {
+func newSolve(p Problem) *solve {
 	if !slices.ContainsFunc(p.Mass.Diagonal, func(d float32) bool { return d > 0 }) {
 		p.Mass.Diagonal = nil
 	}
 	if p.Graph.Nodes() < smallGraph {
 		p.Tolerance, p.Guards = p.Tolerance/10, 3*p.Guards
 	}
-	s := &solve{Problem: p, hierarchy: h, null: findNullSpace(p, h.Connected())}
+	s := &solve{Problem: p, null: findNullSpace(p, p.Hierarchy.Connected())}
 	available := s.null.rank - s.null.modes
 	s.wanted = min(p.Count-s.null.modes, available)
 	s.vectors = s.wanted + p.Guards
@@ -125,5 +129,5 @@ func (s *solve) singleSuffices(r eigen.Result) bool {
 func (s *solve) assemble(x *block.Block[float32], r eigen.Result) Modes {
 	found := min(s.wanted, len(r.Values))
 	r.Values = append(make([]float64, s.null.modes), r.Values[:found]...)
-	return Modes{Vectors: s.null.prepend(x, s.vectors), Result: r}
+	return Modes{Vectors: s.null.prepend(x, s.vectors), Hierarchy: s.Hierarchy, Result: r}
 }

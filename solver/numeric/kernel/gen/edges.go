@@ -49,12 +49,15 @@ func shrink(s strip) {
 	g, dst, y := newSparse(), stripOf("Dst"), stripOf("X")
 	state := rowOffset(element(g.start, g.node), g.stride)
 	asm.ADDQ(stripOf("Y"), state)
+	aheadOfY, aheadOfDst := aheadOf("X"), aheadOf("Dst")
 	v := s.one()
 	zero, limit := v.zeros(), v.widen(field("Alpha"))
 	lowest := v.minus(zero, limit)
 	total := v.register()
 	asm.VXORPS(total, total, total)
 	g.eachNode(func(own reg.Register) {
+		s.prefetch(aheadOfY, own)
+		s.prefetch(aheadOfDst, own)
 		flow := s.zeros()
 		g.eachEdge(2, func(entry byEdge, other reg.Register) {
 			w := v.widen(entry(g.weight))
@@ -72,6 +75,7 @@ func shrink(s strip) {
 				v.subProduct(far, pull, q)
 				v.move(far, rhs)
 			}
+			asm.PREFETCHT1(operand.Mem{Base: state, Disp: nextTile})
 			asm.ADDQ(g.stride, state)
 		})
 		s.addTo(s.at(dst, own), flow)

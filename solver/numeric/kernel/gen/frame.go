@@ -34,6 +34,14 @@ func stripOf(name string) reg.Register {
 	return r
 }
 
+// aheadOf points into a block a tile beyond the farthest row that node 0 would read.
+func aheadOf(name string) reg.Register {
+	r := stripOf(name)
+	asm.ADDQ(field("Lead"), r)
+	asm.ADDQ(operand.U32(nextTile), r)
+	return r
+}
+
 // element addresses a four-byte entry of an array.
 func element(array, index reg.Register) operand.Mem {
 	return operand.Mem{Base: array, Index: index, Scale: 4}
@@ -92,20 +100,17 @@ func (g sparse) eachNode(body func(own reg.Register)) {
 
 // eachListed runs body on the nodes that Order lists at First, First+Step, and so on. The processor cannot
 // foresee that order, so it asks for the rows of x and rhs that the next tile will be the first to need.
-// That pays only for rows of a cache line or more.
 func (g sparse) eachListed(s strip, x, rhs reg.Register, body func(own reg.Register)) {
 	position := argument("First")
 	countRows(func() {
 		asm.MOVL(element(argument("Order"), position), g.node.(reg.GPVirtual).As32())
-		if s.vector*s.count >= 64 {
-			ahead := argument("Step")
-			asm.SHLQ(operand.Imm(abi.TileBits), ahead)
-			asm.ADDQ(position, ahead)
-			asm.IMULQ(g.stride, ahead)
-			s.prefetch(rhs, ahead)
-			asm.ADDQ(field("Lead"), ahead)
-			s.prefetch(x, ahead)
-		}
+		ahead := argument("Step")
+		asm.SHLQ(operand.Imm(abi.TileBits), ahead)
+		asm.ADDQ(position, ahead)
+		asm.IMULQ(g.stride, ahead)
+		s.prefetch(rhs, ahead)
+		asm.ADDQ(field("Lead"), ahead)
+		s.prefetch(x, ahead)
 		body(g.ownOffset())
 		asm.ADDQ(field("Step"), position)
 	})

@@ -22,9 +22,7 @@ func (g sparse) laplacian(s strip, x, own reg.Register, sum row, accumulate func
 
 func apply(s strip) {
 	g, dst, x := newSparse(), stripOf("Dst"), stripOf("X")
-	ahead := stripOf("X")
-	asm.ADDQ(field("Lead"), ahead)
-	asm.ADDQ(operand.U32(nextTile), ahead)
+	ahead := aheadOf("X")
 	g.eachNode(func(own reg.Register) {
 		s.prefetch(ahead, own)
 		product := s.zeros()
