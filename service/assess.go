@@ -42,7 +42,8 @@ func (s *Service) assess(ctx context.Context, claim *Claim, job *store.Job, part
 	if err := s.fit(size, options); err != nil {
 		return err
 	}
-	if err := claim.Grow(ctx, size.marks()); err != nil {
+	kept, passing := size.marks()
+	if err := claim.Grow(ctx, kept+passing); err != nil {
 		return err
 	}
 	if _, err := parts.Apply(info.Width, info.Height, &options); err != nil {
@@ -94,18 +95,15 @@ type footprint struct {
 	parts codec.Parts
 }
 
-// marks covers the parsed constraints, the label maps, and the decoding of one of those.
-func (f footprint) marks() int64 {
+// marks returns the memory of the parsed constraints and the label maps, and what decoding one of those adds meanwhile.
+func (f footprint) marks() (kept, passing int64) {
 	const (
 		perJSONByte   = 12
 		labelBytes    = 2
 		decodingBytes = 16 // for a file of brush colours
 	)
-	bytes, labelMaps := perJSONByte*len(f.parts.Constraints), len(f.parts.Truths)+min(1, len(f.parts.Scribbles))
-	if labelMaps > 0 {
-		bytes += (labelMaps*labelBytes + decodingBytes) * f.info.Width * f.info.Height
-	}
-	return int64(bytes)
+	labelMaps, pixels := len(f.parts.Truths)+min(1, len(f.parts.Scribbles)), f.info.Width*f.info.Height
+	return int64(perJSONByte*len(f.parts.Constraints) + labelMaps*labelBytes*pixels), int64(min(1, labelMaps) * decodingBytes * pixels)
 }
 
 func (f footprint) total(options solver.Options) int64 {
@@ -113,7 +111,10 @@ func (f footprint) total(options solver.Options) int64 {
 	for _, truth := range f.parts.Truths {
 		files += len(truth)
 	}
-	return int64(files) + f.marks() + max(f.info.DecodeBytes, solver.EstimateMemory(f.info.Width, f.info.Height, options))
+	kept, passing := f.marks()
+	// Some of what has passed still awaits collection when the solver peaks.
+	solving := solver.EstimateMemory(f.info.Width, f.info.Height, options) + passing/2
+	return int64(files) + kept + max(f.info.DecodeBytes+passing, solving)
 }
 
 // fit refuses a job that no worker has the memory for.

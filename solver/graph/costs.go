@@ -1,6 +1,10 @@
 package graph
 
-import "math"
+import (
+	"math"
+
+	"segmentd/solver/numeric/parallel"
+)
 
 // Costs are the costs of a partition, as (3.1), (3.3) and (3.4) of Hayes (2017) define them.
 type Costs struct {
@@ -11,24 +15,34 @@ type Costs struct {
 
 // Costs measures the partition that puts node i in part[i], one of [0, parts).
 func (g *Graph) Costs(part []int32, parts int) Costs {
-	cut, volume := make([]float64, parts), make([]float64, parts)
-	for i, own := range part {
-		adj, weight := g.Row(i)
-		var degree float64
-		for e, j := range adj {
-			degree += float64(weight[e])
-			if part[j] != own {
-				cut[own] += float64(weight[e])
+	type tally struct{ cut, volume float64 }
+	grain := max(4*Grain, parts)
+	shares := make([][]tally, parallel.Pieces(len(part), grain))
+	parallel.Ranges(len(part), grain, func(lo, hi int) {
+		share := make([]tally, parts)
+		for i := lo; i < hi; i++ {
+			adj, weight := g.Row(i)
+			var degree float64
+			for e, j := range adj {
+				degree += float64(weight[e])
+				if part[j] != part[i] {
+					share[part[i]].cut += float64(weight[e])
+				}
 			}
+			share[part[i]].volume += degree
 		}
-		volume[own] += degree
-	}
+		shares[lo/grain] = share
+	})
 	var c Costs
-	for p, v := range volume {
-		if v > 0 {
-			c.Cut += cut[p] / 2
-			c.NCut += cut[p] / v / 2
-			c.CCNCut += cut[p] / math.Sqrt(v) / 2
+	for p := range parts {
+		var cut, volume float64
+		for _, share := range shares {
+			cut, volume = cut+share[p].cut, volume+share[p].volume
+		}
+		if volume > 0 {
+			c.Cut += cut / 2
+			c.NCut += cut / volume / 2
+			c.CCNCut += cut / math.Sqrt(volume) / 2
 		}
 	}
 	return c
