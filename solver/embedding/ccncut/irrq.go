@@ -76,7 +76,7 @@ func (s space) solve(ctx context.Context, p embedding.Problem, weighted *graph.G
 	problem := s.Eigenmaps(p.K, p.Seed)
 	problem.Graph, problem.Hierarchy = weighted, h
 	if warm {
-		// The weights move on after each solve, so one iteration does as well as many: J₁ ends within 0.1%.
+		// The weights move on after each solve, so one iteration does as well as many: J₁ ends within 1%.
 		problem.Start, problem.MaxIterations = y.Block, 1
 	}
 	return spectrum.Lowest(ctx, problem)

@@ -63,7 +63,8 @@ func SOC(ctx context.Context, p embedding.Problem, settings SOCSettings) (embedd
 	if y.dims == 0 || len(s.Graph.Adj) == 0 {
 		return s.finish(embedding.Result{Eigenvalues: eigenvalues, Converged: true}, y), nil
 	}
-	run := soc{bregman: newBregman(s, y.trimmed(), settings.resolved().Lambda), SOCSettings: settings.resolved(), problem: p}
+	settings = settings.resolved()
+	run := soc{bregman: newBregman(s, y.trimmed(), settings.Lambda), SOCSettings: settings, problem: p}
 	run.result = embedding.Result{Eigenvalues: eigenvalues, J1: []float64{s.objective(y)}}
 	block.Release(y.Block)
 	if err := run.orthogonalStage(ctx); err != nil {

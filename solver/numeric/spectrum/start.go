@@ -3,6 +3,7 @@ package spectrum
 import (
 	"math"
 	"math/rand/v2"
+	"sync"
 
 	"segmentd/solver/numeric/block"
 	"segmentd/solver/numeric/eigen"
@@ -22,7 +23,7 @@ func (d descent[T]) warmStart(warm *block.Block[float32]) *block.Block[T] {
 // harmonicStart is one step of inverse iteration from the sources' indicators, and from noise once they run out.
 func (d descent[T]) harmonicStart(p eigen.Pencil[T]) *block.Block[T] {
 	x := block.New[T](d.Graph.Nodes(), d.columns)
-	rng := rand.New(rand.NewPCG(d.Seed, 1))
+	rng, marked := rand.New(rand.NewPCG(d.Seed, 1)), sync.OnceValue(d.Mass.marked)
 	for c := range d.vectors {
 		if c < len(d.Sources) && d.null.modes == 0 {
 			for _, i := range d.Sources[c] {
@@ -30,7 +31,7 @@ func (d descent[T]) harmonicStart(p eigen.Pencil[T]) *block.Block[T] {
 			}
 			continue
 		}
-		for _, i := range d.Mass.marked() {
+		for _, i := range marked() {
 			x.Row(int(i))[c] = T(rng.Float64() - 0.5)
 		}
 	}
