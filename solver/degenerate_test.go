@@ -10,13 +10,14 @@ import (
 	"segmentd/solver"
 	"segmentd/solver/constraint"
 	"segmentd/solver/picture"
+	"segmentd/solver/picture/picturetest"
 )
 
 func grey(v int) color.NRGBA { return color.NRGBA{uint8(v), uint8(v), uint8(v), 255} }
 
 // islands are squares of 5×5 on transparent ground, whose hidden colour is given.
 func islands(hidden uint8) *image.NRGBA {
-	return paint(24, 16, func(x, y int) color.NRGBA {
+	return picturetest.Paint(24, 16, func(x, y int) color.NRGBA {
 		if x%8 < 5 && y%8 < 5 {
 			return grey(40 * (x / 8))
 		}
@@ -28,16 +29,16 @@ func TestDegeneratePictures(t *testing.T) {
 	skipIfShort(t)
 	random := rand.New(rand.NewPCG(5, 6))
 	for name, img := range map[string]*image.NRGBA{
-		"one colour":   paint(20, 14, func(_, _ int) color.NRGBA { return grey(90) }),
-		"one row":      paint(40, 1, func(x, _ int) color.NRGBA { return grey(x / 10 * 60) }),
-		"one column":   paint(1, 40, func(_, y int) color.NRGBA { return grey(y * 6) }),
-		"one pixel":    paint(1, 1, func(_, _ int) color.NRGBA { return grey(0) }),
-		"two pixels":   paint(2, 1, func(x, _ int) color.NRGBA { return grey(255 * x) }),
-		"checkerboard": paint(16, 16, func(x, y int) color.NRGBA { return grey((x + y) % 2 * 255) }),
-		"noise":        paint(20, 14, func(_, _ int) color.NRGBA { return grey(random.IntN(256)) }),
-		"two colours":  paint(20, 14, func(x, _ int) color.NRGBA { return grey(x / 10 * 200) }),
+		"one colour":   picturetest.Paint(20, 14, func(_, _ int) color.NRGBA { return grey(90) }),
+		"one row":      picturetest.Paint(40, 1, func(x, _ int) color.NRGBA { return grey(x / 10 * 60) }),
+		"one column":   picturetest.Paint(1, 40, func(_, y int) color.NRGBA { return grey(y * 6) }),
+		"one pixel":    picturetest.Paint(1, 1, func(_, _ int) color.NRGBA { return grey(0) }),
+		"two pixels":   picturetest.Paint(2, 1, func(x, _ int) color.NRGBA { return grey(255 * x) }),
+		"checkerboard": picturetest.Paint(16, 16, func(x, y int) color.NRGBA { return grey((x + y) % 2 * 255) }),
+		"noise":        picturetest.Paint(20, 14, func(_, _ int) color.NRGBA { return grey(random.IntN(256)) }),
+		"two colours":  picturetest.Paint(20, 14, func(x, _ int) color.NRGBA { return grey(x / 10 * 200) }),
 		"islands":      islands(0),
-		"dust":         paint(12, 12, func(x, y int) color.NRGBA { return color.NRGBA{9, 9, 9, uint8((x + y + 1) % 2 * 255)} }),
+		"dust":         picturetest.Paint(12, 12, func(x, y int) color.NRGBA { return color.NRGBA{9, 9, 9, uint8((x + y + 1) % 2 * 255)} }),
 	} {
 		t.Run(name, func(t *testing.T) {
 			prepared, pic := solver.Prepare(img), picture.From(img)

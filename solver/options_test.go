@@ -10,6 +10,7 @@ import (
 	"segmentd/solver"
 	"segmentd/solver/constraint"
 	"segmentd/solver/picture"
+	"segmentd/solver/picture/picturetest"
 )
 
 func TestSetNamesTheFault(t *testing.T) {
@@ -56,7 +57,7 @@ func TestCheckResolvesAutomaticChoices(t *testing.T) {
 
 func TestRequestsThatCannotSucceed(t *testing.T) {
 	// The last column is transparent.
-	prepared := solver.Prepare(paint(3, 2, func(x, _ int) color.NRGBA { return color.NRGBA{A: uint8(2 - x)} }))
+	prepared := solver.Prepare(picturetest.Paint(3, 2, func(x, _ int) color.NRGBA { return color.NRGBA{A: uint8(2 - x)} }))
 	a, b, hidden := constraint.Point{0, 0}, constraint.Point{1, 1}, constraint.Point{2, 0}
 	for want, o := range map[string]solver.Options{
 		"k: -1 is out of range":                {K: -1},

@@ -8,6 +8,7 @@ import (
 	"segmentd/solver"
 	"segmentd/solver/constraint"
 	"segmentd/solver/picture"
+	"segmentd/solver/picture/picturetest"
 )
 
 // Tiny pictures crowd every kind of constraint together, on transparent pixels and in one cell too.
@@ -21,7 +22,7 @@ func FuzzAnyAcceptedRequestSucceeds(f *testing.F) {
 		random := rand.New(rand.NewPCG(seed, 7))
 		width, height := 1+random.IntN(1+random.IntN(40)), 1+random.IntN(1+random.IntN(30))
 		shades, hidden := 1+random.IntN(4), 0.5*random.Float64()*float64(random.IntN(2))
-		prepared := solver.Prepare(paint(width, height, func(_, _ int) color.NRGBA {
+		prepared := solver.Prepare(picturetest.Paint(width, height, func(_, _ int) color.NRGBA {
 			if random.Float64() < hidden {
 				return color.NRGBA{}
 			}

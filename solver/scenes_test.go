@@ -14,21 +14,14 @@ import (
 	"segmentd/solver"
 	"segmentd/solver/constraint"
 	"segmentd/solver/picture"
+	"segmentd/solver/picture/picturetest"
 )
-
-func paint(width, height int, colour func(x, y int) color.NRGBA) *image.NRGBA {
-	img := image.NewNRGBA(image.Rect(0, 0, width, height))
-	for i := range width * height {
-		img.SetNRGBA(i%width, i/width, colour(i%width, i/width))
-	}
-	return img
-}
 
 // grainy paints from a palette, with a little noise.
 func grainy(width, height int, index func(x, y int) int) *image.NRGBA {
 	palette := [][3]int{{200, 40, 40}, {40, 160, 60}, {40, 60, 200}, {230, 220, 90}}
 	random := rand.New(rand.NewPCG(1, 1))
-	return paint(width, height, func(x, y int) color.NRGBA {
+	return picturetest.Paint(width, height, func(x, y int) color.NRGBA {
 		c, grain := palette[index(x, y)], random.IntN(7)
 		return color.NRGBA{uint8(c[0] + grain), uint8(c[1] + grain), uint8(c[2] + grain), 255}
 	})

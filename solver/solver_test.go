@@ -14,6 +14,7 @@ import (
 	"segmentd/solver/constraint"
 	"segmentd/solver/graph"
 	"segmentd/solver/picture"
+	"segmentd/solver/picture/picturetest"
 )
 
 func TestResultsAccountForTheSolve(t *testing.T) {
@@ -41,7 +42,7 @@ func TestResultsAccountForTheSolve(t *testing.T) {
 func TestPapersPipelineOnAUniformPath(t *testing.T) {
 	const width = 60
 	o := solver.Options{K: 2, Method: "ncut", Graph: "pixels", Affinity: "intensity"}
-	s := segment(t, solver.Prepare(paint(width, 1, func(_, _ int) color.NRGBA { return grey(7) })), o).Summary
+	s := segment(t, solver.Prepare(picturetest.Paint(width, 1, func(_, _ int) color.NRGBA { return grey(7) })), o).Summary
 	for i, got := range s.Eigenvalues {
 		if want := 1 - math.Cos(math.Pi*float64(i+1)/(width-1)); math.Abs(got/want-1) > 0.01 {
 			t.Errorf("eigenvalue %d is %v, want %v", i+1, got, want)

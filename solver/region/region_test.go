@@ -1,7 +1,6 @@
 package region_test
 
 import (
-	"image"
 	"image/color"
 	"math"
 	"math/rand/v2"
@@ -12,16 +11,9 @@ import (
 	"segmentd/solver/cue"
 	"segmentd/solver/numeric/disjoint"
 	"segmentd/solver/picture"
+	"segmentd/solver/picture/picturetest"
 	"segmentd/solver/region"
 )
-
-func draw(width, height int, colour func(x, y int) color.NRGBA) *picture.Picture {
-	img := image.NewNRGBA(image.Rect(0, 0, width, height))
-	for i := range width * height {
-		img.SetNRGBA(i%width, i/width, colour(i%width, i/width))
-	}
-	return picture.From(img)
-}
 
 func grey(v int) color.NRGBA { return color.NRGBA{uint8(v), uint8(v), uint8(v), 255} }
 
@@ -78,10 +70,10 @@ func TestRegionsAreConnectedAndEnough(t *testing.T) {
 		return color.NRGBA{uint8(x), 0, uint8(y), uint8(255 * min(x%61, y%47, x%61^1, 1))}
 	}
 	for name, p := range map[string]*picture.Picture{
-		"one pixel": draw(1, 1, flat), "two pixels": draw(2, 1, noise), "small": draw(17, 16, flat),
-		"row": draw(20_000, 1, noise), "column": draw(1, 9000, flat), "noise": draw(701, 603, noise),
-		"islands": draw(150, 100, islands), "large islands": draw(701, 603, islands),
-		"hidden": draw(9, 9, func(_, _ int) color.NRGBA { return color.NRGBA{} }),
+		"one pixel": picturetest.Draw(1, 1, flat), "two pixels": picturetest.Draw(2, 1, noise), "small": picturetest.Draw(17, 16, flat),
+		"row": picturetest.Draw(20_000, 1, noise), "column": picturetest.Draw(1, 9000, flat), "noise": picturetest.Draw(701, 603, noise),
+		"islands": picturetest.Draw(150, 100, islands), "large islands": picturetest.Draw(701, 603, islands),
+		"hidden": picturetest.Draw(9, 9, func(_, _ int) color.NRGBA { return color.NRGBA{} }),
 	} {
 		m, _ := superpixels(p)
 		m = m.Split(slices.Values([]constraint.Run{}), 256)
@@ -93,7 +85,7 @@ func TestRegionsAreConnectedAndEnough(t *testing.T) {
 
 func TestScatteredTransparencyGivesBoundedRegions(t *testing.T) {
 	for _, side := range []int{300, 640} {
-		p := draw(side, side, func(x, y int) color.NRGBA { return color.NRGBA{A: uint8((x + y) % 2 * 255)} })
+		p := picturetest.Draw(side, side, func(x, y int) color.NRGBA { return color.NRGBA{A: uint8((x + y) % 2 * 255)} })
 		m, _ := superpixels(p)
 		if check(t, m, p); m.Count > 10_000 {
 			t.Errorf("side %d: %d regions", side, m.Count)
@@ -106,7 +98,7 @@ func TestBordersLieOnFullSizeEdges(t *testing.T) {
 	ink := func(x, y int) bool {
 		return math.Hypot(float64(x-500), float64(y-600)) < 333 || math.Abs(float64(x)-1100-0.3*float64(y)) < 1.5
 	}
-	p := draw(1601, 1203, func(x, y int) color.NRGBA {
+	p := picturetest.Draw(1601, 1203, func(x, y int) color.NRGBA {
 		if ink(x, y) {
 			return color.NRGBA{160, 20, 30, 255}
 		}
@@ -135,7 +127,7 @@ func TestBordersLieOnFullSizeEdges(t *testing.T) {
 
 func TestSplitKeepsClassesApart(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	p := draw(200, 150, flat)
+	p := picturetest.Draw(200, 150, flat)
 	whole, _ := superpixels(p)
 	before := regionOfPixels(whole)
 	var marks []constraint.Run
@@ -160,7 +152,7 @@ func TestSplitKeepsClassesApart(t *testing.T) {
 }
 
 func TestDescribeAgreesWithCountingPixels(t *testing.T) {
-	p := draw(701, 603, func(x, y int) color.NRGBA { return grey((x*x + 3*y*y) / 7000) })
+	p := picturetest.Draw(701, 603, func(x, y int) color.NRGBA { return grey((x*x + 3*y*y) / 7000) })
 	m, cues := superpixels(p)
 	ids, lab := regionOfPixels(m), p.Lab()
 	areas, lightness, lengths := make([]int, m.Count), make([]float32, m.Count), map[[2]int32]float32{}

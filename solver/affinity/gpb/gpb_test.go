@@ -3,7 +3,6 @@ package gpb
 import (
 	"context"
 	"errors"
-	"image"
 	"image/color"
 	"math"
 	"math/rand/v2"
@@ -12,22 +11,15 @@ import (
 	"testing"
 
 	"segmentd/solver/picture"
+	"segmentd/solver/picture/picturetest"
 )
-
-func draw(width, height int, at func(x, y int) color.NRGBA) *picture.Picture {
-	img := image.NewNRGBA(image.Rect(0, 0, width, height))
-	for i := range width * height {
-		img.SetNRGBA(i%width, i/width, at(i%width, i/width))
-	}
-	return picture.From(img)
-}
 
 func grey(v uint8) color.NRGBA { return color.NRGBA{v, v, v, 255} }
 
 // speckled is noise with some transparent pixels.
 func speckled(width, height int) *picture.Picture {
 	rng := rand.New(rand.NewPCG(1, 1))
-	return draw(width, height, func(_, _ int) color.NRGBA {
+	return picturetest.Draw(width, height, func(_, _ int) color.NRGBA {
 		return color.NRGBA{uint8(rng.IntN(256)), uint8(rng.IntN(256)), 90, uint8(min(1, rng.IntN(10)) * 255)}
 	})
 }
@@ -55,7 +47,7 @@ func TestEachCueFindsItsBoundary(t *testing.T) {
 		},
 	}
 	for name, paint := range cues {
-		b := detect(t, draw(side, side, func(x, y int) color.NRGBA { return paint(x >= side/2, x, y) }))
+		b := detect(t, picturetest.Draw(side, side, func(x, y int) color.NRGBA { return paint(x >= side/2, x, y) }))
 		row := b.Strength[side*side/2:][:side]
 		peak := slices.Index(row[largestRadius:], slices.Max(row[largestRadius:side-largestRadius])) + largestRadius
 		if peak < side/2-2 || peak > side/2+1 || row[peak] < 1.5*max(row[side/4], row[3*side/4]) {
@@ -97,7 +89,7 @@ func TestHalfDiscsAgainstDirectSums(t *testing.T) {
 }
 
 func TestWeightFollowsTheStrongestContourBetween(t *testing.T) {
-	b := detect(t, draw(6, 1, func(x, _ int) color.NRGBA { return color.NRGBA{A: uint8(min(1, (x-4)*(x-4)))} }))
+	b := detect(t, picturetest.Draw(6, 1, func(x, _ int) color.NRGBA { return color.NRGBA{A: uint8(min(1, (x-4)*(x-4)))} }))
 	copy(b.Strength, []float32{0.1, 0, 0.3, 0.2, 0, 0})
 	g, err := b.Graph(t.Context(), 5, 0.1)
 	if err != nil {
@@ -114,7 +106,7 @@ func TestWeightFollowsTheStrongestContourBetween(t *testing.T) {
 func TestGraphIsSymmetricOnAnyPicture(t *testing.T) {
 	flat := func(_, _ int) color.NRGBA { return grey(7) }
 	hidden := func(_, _ int) color.NRGBA { return color.NRGBA{} }
-	for _, p := range []*picture.Picture{speckled(23, 17), speckled(1, 30), draw(1, 1, flat), draw(2, 1, flat), draw(9, 9, flat), draw(3, 3, hidden)} {
+	for _, p := range []*picture.Picture{speckled(23, 17), speckled(1, 30), picturetest.Draw(1, 1, flat), picturetest.Draw(2, 1, flat), picturetest.Draw(9, 9, flat), picturetest.Draw(3, 3, hidden)} {
 		g, err := detect(t, p).Graph(t.Context(), 5, 0.001)
 		if err != nil || g.Nodes() != p.Width*p.Height-p.Hidden {
 			t.Fatalf("%d×%d: %v", p.Width, p.Height, err)
@@ -132,7 +124,7 @@ func TestGraphIsSymmetricOnAnyPicture(t *testing.T) {
 }
 
 func TestTransparencyIsNoBoundary(t *testing.T) {
-	p := draw(30, 30, func(x, y int) color.NRGBA { return color.NRGBA{240, 240, 240, uint8(min(1, (x+y)/20) * 255)} })
+	p := picturetest.Draw(30, 30, func(x, y int) color.NRGBA { return color.NRGBA{240, 240, 240, uint8(min(1, (x+y)/20) * 255)} })
 	for i, cue := range halfDiscs(t.Context(), encode(t.Context(), p.Lab(), newNodeMap(p)), newNodeMap(p)) {
 		if cue != (oriented{}) {
 			t.Fatalf("pixel %d has the cues %v", i, cue)
