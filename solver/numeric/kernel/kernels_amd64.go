@@ -49,6 +49,12 @@ var avx2 = abi.Set{
 	},
 	Nearest: nearestF32x8x1,
 	Lanes:   8,
+	Raster: abi.Raster{
+		Products:   []func(abi.Cells){product4x16},
+		AddScaled:  addScaledx8,
+		InverseDCT: inverseDCT,
+		FromYCbCr:  fromYCbCr,
+	},
 }
 
 var avx512 = abi.Set{
@@ -96,6 +102,12 @@ var avx512 = abi.Set{
 	},
 	Nearest: nearestF32x16x1,
 	Lanes:   16,
+	Raster: abi.Raster{
+		Products:   []func(abi.Cells){product8x16, product8x32, product8x48},
+		AddScaled:  addScaledx16,
+		InverseDCT: inverseDCT,
+		FromYCbCr:  fromYCbCr,
+	},
 }
 
 func applyF32x4x1(c abi.Call)
@@ -179,6 +191,10 @@ func distancesF32x8x1(c abi.Call)
 func distancesF32x8x2(c abi.Call)
 func distancesF32x8x4(c abi.Call)
 func nearestF32x8x1(c abi.Call)
+func product4x16(c abi.Cells)
+func addScaledx8(c abi.Cells)
+func inverseDCT(c abi.Call)
+func fromYCbCr(c abi.Call)
 func applyF32x16x1(c abi.Call)
 func applyF32x16x2(c abi.Call)
 func applyF64x8x1(c abi.Call)
@@ -220,3 +236,7 @@ func shrinkF32x16x2(c abi.Call)
 func distancesF32x16x1(c abi.Call)
 func distancesF32x16x2(c abi.Call)
 func nearestF32x16x1(c abi.Call)
+func product8x16(c abi.Cells)
+func product8x32(c abi.Cells)
+func product8x48(c abi.Cells)
+func addScaledx16(c abi.Cells)

@@ -6470,6 +6470,476 @@ coordinate:
 	VZEROUPPER
 	RET
 
+// func product4x16(c Cells)
+// Requires: AVX, FMA3
+TEXT ·product4x16(SB), NOSPLIT, $0-104
+	MOVQ         c_ARow+56(FP), AX
+	MOVQ         c_AStep+88(FP), CX
+	MOVQ         c_DstRow+40(FP), DX
+	LEAQ         (AX)(AX*2), BX
+	VBROADCASTSS c_Floor+96(FP), Y0
+
+tile:
+	MOVQ    c_Start+8(FP), SI
+	VMOVUPS (SI), Y1
+	VMOVUPS 32(SI), Y2
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Y3
+	VMOVUPS 32(SI), Y4
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Y5
+	VMOVUPS 32(SI), Y6
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Y7
+	VMOVUPS 32(SI), Y8
+	ADDQ    c_StartRow+48(FP), SI
+	MOVQ    SI, c_Start+8(FP)
+	MOVQ    c_B+24(FP), SI
+	MOVQ    c_A+16(FP), DI
+	MOVQ    c_Runs+64(FP), R8
+
+eachRuns:
+	MOVQ DI, R9
+	MOVQ c_Steps+72(FP), R10
+
+eachSteps:
+	VMOVUPS      (SI), Y9
+	VMOVUPS      32(SI), Y10
+	VBROADCASTSS (R9), Y11
+	VFMADD231PS  Y9, Y11, Y1
+	VFMADD231PS  Y10, Y11, Y2
+	VBROADCASTSS (R9)(AX*1), Y11
+	VFMADD231PS  Y9, Y11, Y3
+	VFMADD231PS  Y10, Y11, Y4
+	VBROADCASTSS (R9)(AX*2), Y11
+	VFMADD231PS  Y9, Y11, Y5
+	VFMADD231PS  Y10, Y11, Y6
+	VBROADCASTSS (R9)(BX*1), Y11
+	VFMADD231PS  Y9, Y11, Y7
+	VFMADD231PS  Y10, Y11, Y8
+	ADDQ         CX, R9
+	ADDQ         DX, SI
+	DECQ         R10
+	JNZ          eachSteps
+	ADDQ         c_ARun+80(FP), DI
+	DECQ         R8
+	JNZ          eachRuns
+	MOVQ         c_Dst+0(FP), SI
+	VMAXPS       Y0, Y1, Y1
+	VMAXPS       Y0, Y2, Y2
+	VMOVUPS      Y1, (SI)
+	VMOVUPS      Y2, 32(SI)
+	ADDQ         DX, SI
+	VMAXPS       Y0, Y3, Y3
+	VMAXPS       Y0, Y4, Y4
+	VMOVUPS      Y3, (SI)
+	VMOVUPS      Y4, 32(SI)
+	ADDQ         DX, SI
+	VMAXPS       Y0, Y5, Y5
+	VMAXPS       Y0, Y6, Y6
+	VMOVUPS      Y5, (SI)
+	VMOVUPS      Y6, 32(SI)
+	ADDQ         DX, SI
+	VMAXPS       Y0, Y7, Y7
+	VMAXPS       Y0, Y8, Y8
+	VMOVUPS      Y7, (SI)
+	VMOVUPS      Y8, 32(SI)
+	ADDQ         DX, SI
+	MOVQ         SI, c_Dst+0(FP)
+	IMUL3Q       $0x00000004, AX, SI
+	ADDQ         SI, c_A+16(FP)
+	SUBQ         $0x04, c_Count+32(FP)
+	JG           tile
+	VZEROUPPER
+	RET
+
+// func addScaledx8(c Cells)
+// Requires: AVX, FMA3
+TEXT ·addScaledx8(SB), NOSPLIT, $0-104
+	MOVQ         c_Dst+0(FP), AX
+	MOVQ         c_Start+8(FP), CX
+	MOVQ         c_A+16(FP), DX
+	VBROADCASTSS c_Scale+100(FP), Y0
+	MOVQ         c_Count+32(FP), BX
+
+eachCount:
+	XORQ SI, SI
+	MOVQ c_Steps+72(FP), DI
+
+eachSteps:
+	VMOVUPS     (CX)(SI*1), Y1
+	VMOVUPS     32(CX)(SI*1), Y2
+	VFMADD231PS (DX)(SI*1), Y0, Y1
+	VFMADD231PS 32(DX)(SI*1), Y0, Y2
+	VMOVUPS     Y1, (AX)(SI*1)
+	VMOVUPS     Y2, 32(AX)(SI*1)
+	ADDQ        $0x40, SI
+	DECQ        DI
+	JNZ         eachSteps
+	ADDQ        c_DstRow+40(FP), AX
+	ADDQ        c_StartRow+48(FP), CX
+	ADDQ        c_ARow+56(FP), DX
+	DECQ        BX
+	JNZ         eachCount
+	VZEROUPPER
+	RET
+
+// func inverseDCT(c Call)
+// Requires: AVX, AVX2
+TEXT ·inverseDCT(SB), NOSPLIT, $0-160
+	MOVQ         c_Dst+0(FP), AX
+	MOVQ         c_X+8(FP), CX
+	MOVQ         c_A+24(FP), DX
+	MOVQ         c_Stride+136(FP), BX
+	MOVL         $+1024, SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $+67371008, SI
+	VMOVD        SI, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         c_Count+112(FP), SI
+
+eachCount:
+	VPBROADCASTD 16(CX), Y2
+	VPMADDWD     (DX), Y2, Y2
+	VPADDD       Y0, Y2, Y2
+	VPBROADCASTD 20(CX), Y3
+	VPMADDWD     32(DX), Y3, Y3
+	VPADDD       Y2, Y3, Y2
+	VPBROADCASTD 24(CX), Y3
+	VPMADDWD     64(DX), Y3, Y3
+	VPADDD       Y2, Y3, Y2
+	VPBROADCASTD 28(CX), Y3
+	VPMADDWD     96(DX), Y3, Y3
+	VPADDD       Y2, Y3, Y2
+	VPSRAD       $0x0b, Y2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VPBROADCASTD (CX), Y3
+	VPMADDWD     (DX), Y3, Y3
+	VPADDD       Y0, Y3, Y3
+	VPBROADCASTD 4(CX), Y4
+	VPMADDWD     32(DX), Y4, Y4
+	VPADDD       Y3, Y4, Y3
+	VPBROADCASTD 8(CX), Y4
+	VPMADDWD     64(DX), Y4, Y4
+	VPADDD       Y3, Y4, Y3
+	VPBROADCASTD 12(CX), Y4
+	VPMADDWD     96(DX), Y4, Y4
+	VPADDD       Y3, Y4, Y3
+	VPSRAD       $0x0b, Y3, Y3
+	VPBLENDW     $0xaa, Y2, Y3, Y2
+	VPBROADCASTD 48(CX), Y3
+	VPMADDWD     (DX), Y3, Y3
+	VPADDD       Y0, Y3, Y3
+	VPBROADCASTD 52(CX), Y4
+	VPMADDWD     32(DX), Y4, Y4
+	VPADDD       Y3, Y4, Y3
+	VPBROADCASTD 56(CX), Y4
+	VPMADDWD     64(DX), Y4, Y4
+	VPADDD       Y3, Y4, Y3
+	VPBROADCASTD 60(CX), Y4
+	VPMADDWD     96(DX), Y4, Y4
+	VPADDD       Y3, Y4, Y3
+	VPSRAD       $0x0b, Y3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VPBROADCASTD 32(CX), Y4
+	VPMADDWD     (DX), Y4, Y4
+	VPADDD       Y0, Y4, Y4
+	VPBROADCASTD 36(CX), Y5
+	VPMADDWD     32(DX), Y5, Y5
+	VPADDD       Y4, Y5, Y4
+	VPBROADCASTD 40(CX), Y5
+	VPMADDWD     64(DX), Y5, Y5
+	VPADDD       Y4, Y5, Y4
+	VPBROADCASTD 44(CX), Y5
+	VPMADDWD     96(DX), Y5, Y5
+	VPADDD       Y4, Y5, Y4
+	VPSRAD       $0x0b, Y4, Y4
+	VPBLENDW     $0xaa, Y3, Y4, Y3
+	VPBROADCASTD 80(CX), Y4
+	VPMADDWD     (DX), Y4, Y4
+	VPADDD       Y0, Y4, Y4
+	VPBROADCASTD 84(CX), Y5
+	VPMADDWD     32(DX), Y5, Y5
+	VPADDD       Y4, Y5, Y4
+	VPBROADCASTD 88(CX), Y5
+	VPMADDWD     64(DX), Y5, Y5
+	VPADDD       Y4, Y5, Y4
+	VPBROADCASTD 92(CX), Y5
+	VPMADDWD     96(DX), Y5, Y5
+	VPADDD       Y4, Y5, Y4
+	VPSRAD       $0x0b, Y4, Y4
+	VPSLLD       $0x10, Y4, Y4
+	VPBROADCASTD 64(CX), Y5
+	VPMADDWD     (DX), Y5, Y5
+	VPADDD       Y0, Y5, Y5
+	VPBROADCASTD 68(CX), Y6
+	VPMADDWD     32(DX), Y6, Y6
+	VPADDD       Y5, Y6, Y5
+	VPBROADCASTD 72(CX), Y6
+	VPMADDWD     64(DX), Y6, Y6
+	VPADDD       Y5, Y6, Y5
+	VPBROADCASTD 76(CX), Y6
+	VPMADDWD     96(DX), Y6, Y6
+	VPADDD       Y5, Y6, Y5
+	VPSRAD       $0x0b, Y5, Y5
+	VPBLENDW     $0xaa, Y4, Y5, Y4
+	VPBROADCASTD 112(CX), Y5
+	VPMADDWD     (DX), Y5, Y5
+	VPADDD       Y0, Y5, Y5
+	VPBROADCASTD 116(CX), Y6
+	VPMADDWD     32(DX), Y6, Y6
+	VPADDD       Y5, Y6, Y5
+	VPBROADCASTD 120(CX), Y6
+	VPMADDWD     64(DX), Y6, Y6
+	VPADDD       Y5, Y6, Y5
+	VPBROADCASTD 124(CX), Y6
+	VPMADDWD     96(DX), Y6, Y6
+	VPADDD       Y5, Y6, Y5
+	VPSRAD       $0x0b, Y5, Y5
+	VPSLLD       $0x10, Y5, Y5
+	VPBROADCASTD 96(CX), Y6
+	VPMADDWD     (DX), Y6, Y6
+	VPADDD       Y0, Y6, Y6
+	VPBROADCASTD 100(CX), Y7
+	VPMADDWD     32(DX), Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPBROADCASTD 104(CX), Y7
+	VPMADDWD     64(DX), Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPBROADCASTD 108(CX), Y7
+	VPMADDWD     96(DX), Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPSRAD       $0x0b, Y6, Y6
+	VPBLENDW     $0xaa, Y5, Y6, Y5
+	MOVQ         AX, DI
+	VPBROADCASTD (DX), Y6
+	VPMADDWD     Y2, Y6, Y6
+	VPADDD       Y1, Y6, Y6
+	VPBROADCASTD 32(DX), Y7
+	VPMADDWD     Y3, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPBROADCASTD 64(DX), Y7
+	VPMADDWD     Y4, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPBROADCASTD 96(DX), Y7
+	VPMADDWD     Y5, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPSRAD       $0x13, Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPACKSSDW    X7, X6, X7
+	VPACKUSWB    X7, X7, X7
+	VMOVQ        X7, (DI)
+	ADDQ         BX, DI
+	VPBROADCASTD 4(DX), Y6
+	VPMADDWD     Y2, Y6, Y6
+	VPADDD       Y1, Y6, Y6
+	VPBROADCASTD 36(DX), Y7
+	VPMADDWD     Y3, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPBROADCASTD 68(DX), Y7
+	VPMADDWD     Y4, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPBROADCASTD 100(DX), Y7
+	VPMADDWD     Y5, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPSRAD       $0x13, Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPACKSSDW    X7, X6, X7
+	VPACKUSWB    X7, X7, X7
+	VMOVQ        X7, (DI)
+	ADDQ         BX, DI
+	VPBROADCASTD 8(DX), Y6
+	VPMADDWD     Y2, Y6, Y6
+	VPADDD       Y1, Y6, Y6
+	VPBROADCASTD 40(DX), Y7
+	VPMADDWD     Y3, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPBROADCASTD 72(DX), Y7
+	VPMADDWD     Y4, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPBROADCASTD 104(DX), Y7
+	VPMADDWD     Y5, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPSRAD       $0x13, Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPACKSSDW    X7, X6, X7
+	VPACKUSWB    X7, X7, X7
+	VMOVQ        X7, (DI)
+	ADDQ         BX, DI
+	VPBROADCASTD 12(DX), Y6
+	VPMADDWD     Y2, Y6, Y6
+	VPADDD       Y1, Y6, Y6
+	VPBROADCASTD 44(DX), Y7
+	VPMADDWD     Y3, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPBROADCASTD 76(DX), Y7
+	VPMADDWD     Y4, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPBROADCASTD 108(DX), Y7
+	VPMADDWD     Y5, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPSRAD       $0x13, Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPACKSSDW    X7, X6, X7
+	VPACKUSWB    X7, X7, X7
+	VMOVQ        X7, (DI)
+	ADDQ         BX, DI
+	VPBROADCASTD 16(DX), Y6
+	VPMADDWD     Y2, Y6, Y6
+	VPADDD       Y1, Y6, Y6
+	VPBROADCASTD 48(DX), Y7
+	VPMADDWD     Y3, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPBROADCASTD 80(DX), Y7
+	VPMADDWD     Y4, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPBROADCASTD 112(DX), Y7
+	VPMADDWD     Y5, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPSRAD       $0x13, Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPACKSSDW    X7, X6, X7
+	VPACKUSWB    X7, X7, X7
+	VMOVQ        X7, (DI)
+	ADDQ         BX, DI
+	VPBROADCASTD 20(DX), Y6
+	VPMADDWD     Y2, Y6, Y6
+	VPADDD       Y1, Y6, Y6
+	VPBROADCASTD 52(DX), Y7
+	VPMADDWD     Y3, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPBROADCASTD 84(DX), Y7
+	VPMADDWD     Y4, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPBROADCASTD 116(DX), Y7
+	VPMADDWD     Y5, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPSRAD       $0x13, Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPACKSSDW    X7, X6, X7
+	VPACKUSWB    X7, X7, X7
+	VMOVQ        X7, (DI)
+	ADDQ         BX, DI
+	VPBROADCASTD 24(DX), Y6
+	VPMADDWD     Y2, Y6, Y6
+	VPADDD       Y1, Y6, Y6
+	VPBROADCASTD 56(DX), Y7
+	VPMADDWD     Y3, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPBROADCASTD 88(DX), Y7
+	VPMADDWD     Y4, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPBROADCASTD 120(DX), Y7
+	VPMADDWD     Y5, Y7, Y7
+	VPADDD       Y6, Y7, Y6
+	VPSRAD       $0x13, Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPACKSSDW    X7, X6, X7
+	VPACKUSWB    X7, X7, X7
+	VMOVQ        X7, (DI)
+	ADDQ         BX, DI
+	VPBROADCASTD 28(DX), Y6
+	VPMADDWD     Y2, Y6, Y2
+	VPADDD       Y1, Y2, Y2
+	VPBROADCASTD 60(DX), Y6
+	VPMADDWD     Y3, Y6, Y3
+	VPADDD       Y2, Y3, Y2
+	VPBROADCASTD 92(DX), Y3
+	VPMADDWD     Y4, Y3, Y3
+	VPADDD       Y2, Y3, Y2
+	VPBROADCASTD 124(DX), Y3
+	VPMADDWD     Y5, Y3, Y3
+	VPADDD       Y2, Y3, Y2
+	VPSRAD       $0x13, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKSSDW    X3, X2, X3
+	VPACKUSWB    X3, X3, X3
+	VMOVQ        X3, (DI)
+	ADDQ         BX, DI
+	ADDQ         $0x08, AX
+	ADDQ         $0x00000080, CX
+	DECQ         SI
+	JNZ          eachCount
+	VZEROUPPER
+	RET
+
+// func fromYCbCr(c Call)
+// Requires: AVX, AVX2
+TEXT ·fromYCbCr(SB), NOSPLIT, $0-160
+	MOVQ         c_Dst+0(FP), AX
+	MOVQ         c_X+8(FP), CX
+	MOVQ         c_A+24(FP), DX
+	MOVQ         c_B+32(FP), BX
+	MOVL         $+0, SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $+255, SI
+	VMOVD        SI, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $+128, SI
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $-16777216, SI
+	VMOVD        SI, X3
+	VPBROADCASTD X3, Y3
+	MOVL         $+65793, SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	MOVL         $+91881, SI
+	VMOVD        SI, X5
+	VPBROADCASTD X5, Y5
+	MOVL         $-22554, SI
+	VMOVD        SI, X6
+	VPBROADCASTD X6, Y6
+	MOVL         $-46802, SI
+	VMOVD        SI, X7
+	VPBROADCASTD X7, Y7
+	MOVL         $+116130, SI
+	VMOVD        SI, X8
+	VPBROADCASTD X8, Y8
+	MOVQ         c_Count+112(FP), SI
+
+eachCount:
+	VPMOVZXBD (CX), Y9
+	ADDQ      $0x08, CX
+	VPMOVZXBD (DX), Y10
+	ADDQ      $0x08, DX
+	VPMOVZXBD (BX), Y11
+	ADDQ      $0x08, BX
+	VPMULLD   Y4, Y9, Y9
+	VPSUBD    Y2, Y10, Y10
+	VPSUBD    Y2, Y11, Y11
+	VPMULLD   Y5, Y11, Y12
+	VPADDD    Y9, Y12, Y12
+	VPSRAD    $0x10, Y12, Y12
+	VPMAXSD   Y0, Y12, Y12
+	VPMINSD   Y1, Y12, Y12
+	VPSLLD    $0x00, Y12, Y12
+	VPADDD    Y3, Y12, Y12
+	VPMULLD   Y6, Y10, Y13
+	VPADDD    Y9, Y13, Y13
+	VPMULLD   Y7, Y11, Y11
+	VPADDD    Y13, Y11, Y11
+	VPSRAD    $0x10, Y11, Y11
+	VPMAXSD   Y0, Y11, Y11
+	VPMINSD   Y1, Y11, Y11
+	VPSLLD    $0x08, Y11, Y11
+	VPADDD    Y12, Y11, Y11
+	VPMULLD   Y8, Y10, Y10
+	VPADDD    Y9, Y10, Y9
+	VPSRAD    $0x10, Y9, Y9
+	VPMAXSD   Y0, Y9, Y9
+	VPMINSD   Y1, Y9, Y9
+	VPSLLD    $0x10, Y9, Y9
+	VPADDD    Y11, Y9, Y9
+	VMOVDQU   Y9, (AX)
+	ADDQ      $0x20, AX
+	DECQ      SI
+	JNZ       eachCount
+	VZEROUPPER
+	RET
+
 // func applyF32x16x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·applyF32x16x1(SB), NOSPLIT, $0-160
@@ -9711,5 +10181,420 @@ coordinate:
 	ADDQ          c_Stride+136(FP), CX
 	DECQ          BX
 	JNZ           row
+	VZEROUPPER
+	RET
+
+// func product8x16(c Cells)
+// Requires: AVX, AVX512F
+TEXT ·product8x16(SB), NOSPLIT, $0-104
+	MOVQ         c_ARow+56(FP), AX
+	MOVQ         c_AStep+88(FP), CX
+	MOVQ         c_DstRow+40(FP), DX
+	LEAQ         (AX)(AX*2), BX
+	VBROADCASTSS c_Floor+96(FP), Z0
+
+tile:
+	MOVQ    c_Start+8(FP), SI
+	VMOVUPS (SI), Z1
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z2
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z3
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z4
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z5
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z6
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z7
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z8
+	ADDQ    c_StartRow+48(FP), SI
+	MOVQ    SI, c_Start+8(FP)
+	MOVQ    c_B+24(FP), SI
+	MOVQ    c_A+16(FP), DI
+	MOVQ    c_Runs+64(FP), R8
+
+eachRuns:
+	MOVQ DI, R9
+	LEAQ (DI)(AX*4), R10
+	MOVQ c_Steps+72(FP), R11
+
+eachSteps:
+	VMOVUPS      (SI), Z9
+	VBROADCASTSS (R9), Z10
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS (R9)(AX*1), Z10
+	VFMADD231PS  Z9, Z10, Z2
+	VBROADCASTSS (R9)(AX*2), Z10
+	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS (R9)(BX*1), Z10
+	VFMADD231PS  Z9, Z10, Z4
+	ADDQ         CX, R9
+	VBROADCASTSS (R10), Z10
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS (R10)(AX*1), Z10
+	VFMADD231PS  Z9, Z10, Z6
+	VBROADCASTSS (R10)(AX*2), Z10
+	VFMADD231PS  Z9, Z10, Z7
+	VBROADCASTSS (R10)(BX*1), Z10
+	VFMADD231PS  Z9, Z10, Z8
+	ADDQ         CX, R10
+	ADDQ         DX, SI
+	DECQ         R11
+	JNZ          eachSteps
+	ADDQ         c_ARun+80(FP), DI
+	DECQ         R8
+	JNZ          eachRuns
+	MOVQ         c_Dst+0(FP), SI
+	VMAXPS       Z0, Z1, Z1
+	VMOVUPS      Z1, (SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z2, Z2
+	VMOVUPS      Z2, (SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z3, Z3
+	VMOVUPS      Z3, (SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z4, Z4
+	VMOVUPS      Z4, (SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z5, Z5
+	VMOVUPS      Z5, (SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z6, Z6
+	VMOVUPS      Z6, (SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z7, Z7
+	VMOVUPS      Z7, (SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z8, Z8
+	VMOVUPS      Z8, (SI)
+	ADDQ         DX, SI
+	MOVQ         SI, c_Dst+0(FP)
+	IMUL3Q       $0x00000008, AX, SI
+	ADDQ         SI, c_A+16(FP)
+	SUBQ         $0x08, c_Count+32(FP)
+	JG           tile
+	VZEROUPPER
+	RET
+
+// func product8x32(c Cells)
+// Requires: AVX, AVX512F
+TEXT ·product8x32(SB), NOSPLIT, $0-104
+	MOVQ         c_ARow+56(FP), AX
+	MOVQ         c_AStep+88(FP), CX
+	MOVQ         c_DstRow+40(FP), DX
+	LEAQ         (AX)(AX*2), BX
+	VBROADCASTSS c_Floor+96(FP), Z0
+
+tile:
+	MOVQ    c_Start+8(FP), SI
+	VMOVUPS (SI), Z1
+	VMOVUPS 64(SI), Z2
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z3
+	VMOVUPS 64(SI), Z4
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z5
+	VMOVUPS 64(SI), Z6
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z7
+	VMOVUPS 64(SI), Z8
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z9
+	VMOVUPS 64(SI), Z10
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z11
+	VMOVUPS 64(SI), Z12
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z13
+	VMOVUPS 64(SI), Z14
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z15
+	VMOVUPS 64(SI), Z16
+	ADDQ    c_StartRow+48(FP), SI
+	MOVQ    SI, c_Start+8(FP)
+	MOVQ    c_B+24(FP), SI
+	MOVQ    c_A+16(FP), DI
+	MOVQ    c_Runs+64(FP), R8
+
+eachRuns:
+	MOVQ DI, R9
+	LEAQ (DI)(AX*4), R10
+	MOVQ c_Steps+72(FP), R11
+
+eachSteps:
+	VMOVUPS      (SI), Z17
+	VMOVUPS      64(SI), Z18
+	VBROADCASTSS (R9), Z19
+	VFMADD231PS  Z17, Z19, Z1
+	VFMADD231PS  Z18, Z19, Z2
+	VBROADCASTSS (R9)(AX*1), Z19
+	VFMADD231PS  Z17, Z19, Z3
+	VFMADD231PS  Z18, Z19, Z4
+	VBROADCASTSS (R9)(AX*2), Z19
+	VFMADD231PS  Z17, Z19, Z5
+	VFMADD231PS  Z18, Z19, Z6
+	VBROADCASTSS (R9)(BX*1), Z19
+	VFMADD231PS  Z17, Z19, Z7
+	VFMADD231PS  Z18, Z19, Z8
+	ADDQ         CX, R9
+	VBROADCASTSS (R10), Z19
+	VFMADD231PS  Z17, Z19, Z9
+	VFMADD231PS  Z18, Z19, Z10
+	VBROADCASTSS (R10)(AX*1), Z19
+	VFMADD231PS  Z17, Z19, Z11
+	VFMADD231PS  Z18, Z19, Z12
+	VBROADCASTSS (R10)(AX*2), Z19
+	VFMADD231PS  Z17, Z19, Z13
+	VFMADD231PS  Z18, Z19, Z14
+	VBROADCASTSS (R10)(BX*1), Z19
+	VFMADD231PS  Z17, Z19, Z15
+	VFMADD231PS  Z18, Z19, Z16
+	ADDQ         CX, R10
+	ADDQ         DX, SI
+	DECQ         R11
+	JNZ          eachSteps
+	ADDQ         c_ARun+80(FP), DI
+	DECQ         R8
+	JNZ          eachRuns
+	MOVQ         c_Dst+0(FP), SI
+	VMAXPS       Z0, Z1, Z1
+	VMAXPS       Z0, Z2, Z2
+	VMOVUPS      Z1, (SI)
+	VMOVUPS      Z2, 64(SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z3, Z3
+	VMAXPS       Z0, Z4, Z4
+	VMOVUPS      Z3, (SI)
+	VMOVUPS      Z4, 64(SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z5, Z5
+	VMAXPS       Z0, Z6, Z6
+	VMOVUPS      Z5, (SI)
+	VMOVUPS      Z6, 64(SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z7, Z7
+	VMAXPS       Z0, Z8, Z8
+	VMOVUPS      Z7, (SI)
+	VMOVUPS      Z8, 64(SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z9, Z9
+	VMAXPS       Z0, Z10, Z10
+	VMOVUPS      Z9, (SI)
+	VMOVUPS      Z10, 64(SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z11, Z11
+	VMAXPS       Z0, Z12, Z12
+	VMOVUPS      Z11, (SI)
+	VMOVUPS      Z12, 64(SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z13, Z13
+	VMAXPS       Z0, Z14, Z14
+	VMOVUPS      Z13, (SI)
+	VMOVUPS      Z14, 64(SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z15, Z15
+	VMAXPS       Z0, Z16, Z16
+	VMOVUPS      Z15, (SI)
+	VMOVUPS      Z16, 64(SI)
+	ADDQ         DX, SI
+	MOVQ         SI, c_Dst+0(FP)
+	IMUL3Q       $0x00000008, AX, SI
+	ADDQ         SI, c_A+16(FP)
+	SUBQ         $0x08, c_Count+32(FP)
+	JG           tile
+	VZEROUPPER
+	RET
+
+// func product8x48(c Cells)
+// Requires: AVX, AVX512F
+TEXT ·product8x48(SB), NOSPLIT, $0-104
+	MOVQ         c_ARow+56(FP), AX
+	MOVQ         c_AStep+88(FP), CX
+	MOVQ         c_DstRow+40(FP), DX
+	LEAQ         (AX)(AX*2), BX
+	VBROADCASTSS c_Floor+96(FP), Z0
+
+tile:
+	MOVQ    c_Start+8(FP), SI
+	VMOVUPS (SI), Z1
+	VMOVUPS 64(SI), Z2
+	VMOVUPS 128(SI), Z3
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z4
+	VMOVUPS 64(SI), Z5
+	VMOVUPS 128(SI), Z6
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z7
+	VMOVUPS 64(SI), Z8
+	VMOVUPS 128(SI), Z9
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z10
+	VMOVUPS 64(SI), Z11
+	VMOVUPS 128(SI), Z12
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z13
+	VMOVUPS 64(SI), Z14
+	VMOVUPS 128(SI), Z15
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z16
+	VMOVUPS 64(SI), Z17
+	VMOVUPS 128(SI), Z18
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z19
+	VMOVUPS 64(SI), Z20
+	VMOVUPS 128(SI), Z21
+	ADDQ    c_StartRow+48(FP), SI
+	VMOVUPS (SI), Z22
+	VMOVUPS 64(SI), Z23
+	VMOVUPS 128(SI), Z24
+	ADDQ    c_StartRow+48(FP), SI
+	MOVQ    SI, c_Start+8(FP)
+	MOVQ    c_B+24(FP), SI
+	MOVQ    c_A+16(FP), DI
+	MOVQ    c_Runs+64(FP), R8
+
+eachRuns:
+	MOVQ DI, R9
+	LEAQ (DI)(AX*4), R10
+	MOVQ c_Steps+72(FP), R11
+
+eachSteps:
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VBROADCASTSS (R9), Z28
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (R9)(AX*1), Z28
+	VFMADD231PS  Z25, Z28, Z4
+	VFMADD231PS  Z26, Z28, Z5
+	VFMADD231PS  Z27, Z28, Z6
+	VBROADCASTSS (R9)(AX*2), Z28
+	VFMADD231PS  Z25, Z28, Z7
+	VFMADD231PS  Z26, Z28, Z8
+	VFMADD231PS  Z27, Z28, Z9
+	VBROADCASTSS (R9)(BX*1), Z28
+	VFMADD231PS  Z25, Z28, Z10
+	VFMADD231PS  Z26, Z28, Z11
+	VFMADD231PS  Z27, Z28, Z12
+	ADDQ         CX, R9
+	VBROADCASTSS (R10), Z28
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS (R10)(AX*1), Z28
+	VFMADD231PS  Z25, Z28, Z16
+	VFMADD231PS  Z26, Z28, Z17
+	VFMADD231PS  Z27, Z28, Z18
+	VBROADCASTSS (R10)(AX*2), Z28
+	VFMADD231PS  Z25, Z28, Z19
+	VFMADD231PS  Z26, Z28, Z20
+	VFMADD231PS  Z27, Z28, Z21
+	VBROADCASTSS (R10)(BX*1), Z28
+	VFMADD231PS  Z25, Z28, Z22
+	VFMADD231PS  Z26, Z28, Z23
+	VFMADD231PS  Z27, Z28, Z24
+	ADDQ         CX, R10
+	ADDQ         DX, SI
+	DECQ         R11
+	JNZ          eachSteps
+	ADDQ         c_ARun+80(FP), DI
+	DECQ         R8
+	JNZ          eachRuns
+	MOVQ         c_Dst+0(FP), SI
+	VMAXPS       Z0, Z1, Z1
+	VMAXPS       Z0, Z2, Z2
+	VMAXPS       Z0, Z3, Z3
+	VMOVUPS      Z1, (SI)
+	VMOVUPS      Z2, 64(SI)
+	VMOVUPS      Z3, 128(SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z4, Z4
+	VMAXPS       Z0, Z5, Z5
+	VMAXPS       Z0, Z6, Z6
+	VMOVUPS      Z4, (SI)
+	VMOVUPS      Z5, 64(SI)
+	VMOVUPS      Z6, 128(SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z7, Z7
+	VMAXPS       Z0, Z8, Z8
+	VMAXPS       Z0, Z9, Z9
+	VMOVUPS      Z7, (SI)
+	VMOVUPS      Z8, 64(SI)
+	VMOVUPS      Z9, 128(SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z10, Z10
+	VMAXPS       Z0, Z11, Z11
+	VMAXPS       Z0, Z12, Z12
+	VMOVUPS      Z10, (SI)
+	VMOVUPS      Z11, 64(SI)
+	VMOVUPS      Z12, 128(SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z13, Z13
+	VMAXPS       Z0, Z14, Z14
+	VMAXPS       Z0, Z15, Z15
+	VMOVUPS      Z13, (SI)
+	VMOVUPS      Z14, 64(SI)
+	VMOVUPS      Z15, 128(SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z16, Z16
+	VMAXPS       Z0, Z17, Z17
+	VMAXPS       Z0, Z18, Z18
+	VMOVUPS      Z16, (SI)
+	VMOVUPS      Z17, 64(SI)
+	VMOVUPS      Z18, 128(SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z19, Z19
+	VMAXPS       Z0, Z20, Z20
+	VMAXPS       Z0, Z21, Z21
+	VMOVUPS      Z19, (SI)
+	VMOVUPS      Z20, 64(SI)
+	VMOVUPS      Z21, 128(SI)
+	ADDQ         DX, SI
+	VMAXPS       Z0, Z22, Z22
+	VMAXPS       Z0, Z23, Z23
+	VMAXPS       Z0, Z24, Z24
+	VMOVUPS      Z22, (SI)
+	VMOVUPS      Z23, 64(SI)
+	VMOVUPS      Z24, 128(SI)
+	ADDQ         DX, SI
+	MOVQ         SI, c_Dst+0(FP)
+	IMUL3Q       $0x00000008, AX, SI
+	ADDQ         SI, c_A+16(FP)
+	SUBQ         $0x08, c_Count+32(FP)
+	JG           tile
+	VZEROUPPER
+	RET
+
+// func addScaledx16(c Cells)
+// Requires: AVX, AVX512F
+TEXT ·addScaledx16(SB), NOSPLIT, $0-104
+	MOVQ         c_Dst+0(FP), AX
+	MOVQ         c_Start+8(FP), CX
+	MOVQ         c_A+16(FP), DX
+	VBROADCASTSS c_Scale+100(FP), Z0
+	MOVQ         c_Count+32(FP), BX
+
+eachCount:
+	XORQ SI, SI
+	MOVQ c_Steps+72(FP), DI
+
+eachSteps:
+	VMOVUPS     (CX)(SI*1), Z1
+	VFMADD231PS (DX)(SI*1), Z0, Z1
+	VMOVUPS     Z1, (AX)(SI*1)
+	ADDQ        $0x40, SI
+	DECQ        DI
+	JNZ         eachSteps
+	ADDQ        c_DstRow+40(FP), AX
+	ADDQ        c_StartRow+48(FP), CX
+	ADDQ        c_ARow+56(FP), DX
+	DECQ        BX
+	JNZ         eachCount
 	VZEROUPPER
 	RET

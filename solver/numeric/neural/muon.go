@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/blas/blas32"
+
+	"segmentd/solver/numeric/kernel"
 )
 
 // Step moves the weights against the batch's gradient by Muon (Jordan et al. 2024): Nesterov momentum,
@@ -42,8 +44,8 @@ func orthogonalize(x []float32, columns int) {
 	zeros, next := make([]float32, columns), make([]float32, len(x))
 	gram, factor := make([]float32, columns*columns), make([]float32, columns*columns)
 	multiply := func(dst, left, right []float32, rows, steps, aRow, aStep int) {
-		product(dst, zeros, left, right, layout{
-			rows: rows, runs: 1, steps: steps, aRow: aRow, aStep: aStep, columns: columns, floor: noFloor,
+		kernel.Product(dst, zeros, left, right, kernel.Layout{
+			Rows: rows, Runs: 1, Steps: steps, ARow: aRow, AStep: aStep, Columns: columns, Floor: noFloor,
 		})
 	}
 	normalize(x)

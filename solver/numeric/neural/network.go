@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"segmentd/solver/numeric/kernel"
 	"segmentd/solver/numeric/parallel"
 )
 
@@ -22,6 +23,9 @@ const (
 	halve
 	join
 )
+
+// noFloor lets every value pass.
+const noFloor = -math.MaxFloat32
 
 type layer struct {
 	operation    operation
@@ -109,15 +113,15 @@ func convolution(dst, src *Tensor, weights, biases []float32, window int, floor 
 	first, cells := dst.span()
 	reach := window / 2 * (src.Width + 3)
 	parallel.Ranges(cells, pieceCells, func(lo, hi int) {
-		l := layout{
-			rows: hi - lo, runs: window, steps: window * src.Channels, columns: dst.Channels, floor: floor,
-			aRow: src.Channels, aRun: (src.Width + 2) * src.Channels, aStep: 1,
+		l := kernel.Layout{
+			Rows: hi - lo, Runs: window, Steps: window * src.Channels, Columns: dst.Channels, Floor: floor,
+			ARow: src.Channels, ARun: (src.Width + 2) * src.Channels, AStep: 1,
 		}
 		out, start := dst.data[(first+lo)*dst.Channels:], biases
 		if start == nil {
-			start, l.startRow = out, dst.Channels
+			start, l.StartRow = out, dst.Channels
 		}
-		product(out, start, src.data[(first+lo-reach)*src.Channels:], weights, l)
+		kernel.Product(out, start, src.data[(first+lo-reach)*src.Channels:], weights, l)
 	})
 	dst.clearFrame()
 }

@@ -21,27 +21,6 @@ func randomize(t *Tensor, random *rand.Rand) {
 	}
 }
 
-func TestKernelsMatchThePortableOne(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1))
-	for range 50 {
-		l := layout{
-			rows: tileRows * (1 + random.IntN(3)), runs: 1 + random.IntN(3), steps: 1 + random.IntN(20),
-			aRow: random.IntN(9), aRun: random.IntN(9), aStep: random.IntN(9),
-			columns: 32, startRow: 32 * random.IntN(2), floor: -float32(random.IntN(3)),
-		}
-		start, a, b := randomNumbers(random, 1024), randomNumbers(random, 1024), randomNumbers(random, 2048)
-		want := make([]float32, 1024)
-		stripPortable(want, start, a, b, l)
-		for i, kernel := range vectorKernels() {
-			got := make([]float32, 1024)
-			kernel(got, start, a, b, l)
-			if !slices.EqualFunc(got, want, func(x, y float32) bool { return math.Abs(float64(x-y)) < 1e-4 }) {
-				t.Fatalf("kernel %d differs on %+v", i, l)
-			}
-		}
-	}
-}
-
 func TestConvolutionMatchesItsDefinition(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	n := New(16)

@@ -3,6 +3,8 @@
 // Every layer, gradient and optimizer step is one kind of matrix product.
 package neural
 
+import "segmentd/solver/numeric/kernel"
+
 // Tensor holds Channels numbers for each cell of a grid: a multiple of 16, or of 8 in a network's input.
 // Cells are stored row by row inside a frame of zeros one cell wide, so that a 3×3 window
 // is three contiguous runs and needs no test for the grid's edge.
@@ -12,7 +14,7 @@ type Tensor struct {
 }
 
 // slack is the number of cells past the frame that the last tile of a product may touch.
-const slack = 2 * tileRows
+const slack = 2 * kernel.TileRows
 
 // Resize gives the tensor a shape and keeps its memory if it can. The cells' values are arbitrary.
 func (t *Tensor) Resize(width, height, channels int) {
@@ -41,7 +43,7 @@ func (t *Tensor) index(x, y int) int { return (y+1)*(t.Width+2) + x + 1 }
 func (t *Tensor) span() (first, cells int) {
 	first = t.index(0, 0)
 	cells = t.index(t.Width, t.Height-1) - first
-	return first, (cells + tileRows - 1) / tileRows * tileRows
+	return first, (cells + kernel.TileRows - 1) / kernel.TileRows * kernel.TileRows
 }
 
 func (t *Tensor) clearFrame() {
@@ -52,28 +54,22 @@ func (t *Tensor) clearFrame() {
 	clear(t.data[t.index(t.Width, t.Height-1)*t.Channels:])
 }
 
-// addBlocks adds to each cell of coarse scale times the sum of its 2×2 cells in fine.
+// every is the cells of row y from column x on, step apart.
+func (t *Tensor) every(step, x, y int) kernel.Strided {
+	return kernel.Strided{Data: t.Row(y)[x*t.Channels:], Stride: step * t.Channels}
+}
+
+// addBlocks adds to each cell in row y of coarse scale times the sum of its 2×2 cells in fine.
 func addBlocks(coarse, fine *Tensor, scale float32, y int) {
-	n := coarse.Channels
-	for x := range coarse.Width {
-		dst := coarse.At(x, y)[:n]
-		a, b := fine.At(2*x, 2*y)[:n], fine.At(2*x+1, 2*y)[:n]
-		c, d := fine.At(2*x, 2*y+1)[:n], fine.At(2*x+1, 2*y+1)[:n]
-		for i := range dst {
-			dst[i] += scale * (a[i] + b[i] + c[i] + d[i])
-		}
+	sums := coarse.every(1, 0, y)
+	for corner := range 4 {
+		kernel.AddScaled(sums, sums, scale, fine.every(2, corner%2, 2*y+corner/2), coarse.Width, coarse.Channels)
 	}
 }
 
 // addEnlarged sets row y of dst to that of fine plus scale times the cells of coarse that cover it.
 func addEnlarged(dst, fine, coarse *Tensor, scale float32, y int) {
-	n := coarse.Channels
-	for x := range coarse.Width {
-		src := coarse.At(x, y/2)[:n]
-		left, right := dst.At(2*x, y)[:n], dst.At(2*x+1, y)[:n]
-		a, b := fine.At(2*x, y)[:n], fine.At(2*x+1, y)[:n]
-		for i, v := range src {
-			left[i], right[i] = a[i]+scale*v, b[i]+scale*v
-		}
+	for x := range 2 {
+		kernel.AddScaled(dst.every(2, x, y), fine.every(2, x, y), scale, coarse.every(1, 0, y/2), coarse.Width, coarse.Channels)
 	}
 }

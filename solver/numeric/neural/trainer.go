@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"segmentd/solver/numeric/kernel"
 	"segmentd/solver/numeric/parallel"
 )
 
@@ -92,16 +93,16 @@ func addGradient(gradient []float32, src, slope *Tensor, window int) {
 		dst := gradient[y*window*in*out:]
 		corner := first + (y-window/2)*(src.Width+2) - window/2
 		for lo := 0; lo < cells; lo += pieceCells {
-			product(dst, dst, src.data[(corner+lo)*in:], slope.data[(first+lo)*out:], layout{
-				rows: window * in, runs: 1, steps: min(pieceCells, cells-lo),
-				aRow: 1, aStep: in, columns: out, startRow: out, floor: noFloor,
+			kernel.Product(dst, dst, src.data[(corner+lo)*in:], slope.data[(first+lo)*out:], kernel.Layout{
+				Rows: window * in, Runs: 1, Steps: min(pieceCells, cells-lo),
+				ARow: 1, AStep: in, Columns: out, StartRow: out, Floor: noFloor,
 			})
 		}
 	})
 	// The biases' gradient is a row of ones times the slopes; a product has at least a tile of rows.
-	sums := make([]float32, tileRows*out)
-	product(sums, sums, []float32{1}, slope.data[first*out:], layout{
-		rows: tileRows, runs: 1, steps: cells, columns: out, startRow: out, floor: noFloor,
+	sums := make([]float32, kernel.TileRows*out)
+	kernel.Product(sums, sums, []float32{1}, slope.data[first*out:], kernel.Layout{
+		Rows: kernel.TileRows, Runs: 1, Steps: cells, Columns: out, StartRow: out, Floor: noFloor,
 	})
 	for c, sum := range sums[:out] {
 		gradient[len(gradient)-out+c] += sum

@@ -38,4 +38,5 @@ type Set struct {
 	Nearest                             Kernel
 	// Lanes is the number of centres that Nearest takes at once.
 	Lanes int
+	Raster
 }

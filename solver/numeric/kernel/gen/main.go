@@ -73,19 +73,24 @@ func (l *listing) set(name string, widest int) {
 		l.sets.WriteString("},\n")
 	}
 	search := l.kernel(operation{name: "Nearest", write: nearest}, strip{size: 4, vector: widest, count: 1})
-	fmt.Fprintf(&l.sets, "Nearest: %s,\nLanes: %d,\n}\n\n", search, widest/4)
+	fmt.Fprintf(&l.sets, "Nearest: %s,\nLanes: %d,\nRaster: %s,\n}\n\n", search, widest/4, l.raster(widest))
 }
 
 // kernel writes op for a strip, unless the other instruction set has, and returns its name.
 func (l *listing) kernel(op operation, s strip) string {
 	name := fmt.Sprintf("%sF%dx%dx%d", strings.ToLower(op.name), 8*s.size, s.vector/s.size, s.count)
+	return l.function(name, "Call", func() { op.write(s) })
+}
+
+// function writes a kernel whose one argument is a struct of package abi.
+func (l *listing) function(name, argument string, body func()) string {
 	if !l.written[name] {
 		l.written[name] = true
-		asm.TEXT(name, asm.NOSPLIT, "func(c Call)")
-		op.write(s)
+		asm.TEXT(name, asm.NOSPLIT, "func(c "+argument+")")
+		body()
 		asm.VZEROUPPER()
 		asm.RET()
-		l.stubs.WriteString("func " + name + "(c abi.Call)\n")
+		l.stubs.WriteString("func " + name + "(c abi." + argument + ")\n")
 	}
 	return name
 }

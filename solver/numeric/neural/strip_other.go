@@ -1,5 +1,0 @@
-//go:build !amd64 || purego
-
-package neural
-
-func vectorKernels() []kernel { return nil }
