@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"math"
 	"strconv"
 )
 
@@ -19,9 +18,18 @@ func (c *coordinate) UnmarshalJSON(text []byte) error {
 	return err
 }
 
-func pixelAt(xy []coordinate) Point {
-	return Point{int(math.Floor(float64(xy[0]))), int(math.Floor(float64(xy[1])))}
+// extent sums up the coordinates of a document.
+type extent struct{ fractional, beyondUnit bool }
+
+func (e *extent) add(coordinates []coordinate) {
+	for _, c := range coordinates {
+		e.fractional = e.fractional || c > 0 && c < 1
+		e.beyondUnit = e.beyondUnit || c < 0 || c > 1
+	}
 }
+
+// looksRelative tells of coordinates as YOLO and the like write them, which would all mark the first pixel.
+func (e extent) looksRelative() bool { return e.fractional && !e.beyondUnit }
 
 // bounded decodes a list of at most four numbers, and refuses a longer one before building it.
 type bounded[T []coordinate | [][]coordinate] struct{ list *T }

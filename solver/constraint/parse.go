@@ -1,71 +1,52 @@
 package constraint
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"math"
-	"slices"
-	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Parse reads constraints from JSON, in UTF-8 or, after a byte-order mark, UTF-16.
 // A fractional point means the pixel that it falls in; a fractional box, every pixel that it touches.
 // Any error is an *Error.
-//
-// It walks the tokens itself, because json.Unmarshal lets a repeated key replace the first,
-// reads null as 0, and builds a list in full before its length can be refused.
 func Parse(data []byte) (Set, error) {
 	if len(data) > MaxBytes {
 		return Set{}, refuse("%d bytes of JSON exceed the limit of %d; send long strokes as a scribbles PNG", len(data), MaxBytes)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return Set{}, malformed("cannot be read as text: %v", err)
-	}
-	if len(bytes.TrimSpace(text)) == 0 {
-		return Set{}, malformed("the text is empty; send {} for no constraints")
-	}
-	p := parser{text: text, decoder: json.NewDecoder(bytes.NewReader(text))}
-	if err := p.document(); err != nil {
+	var p parser
+	if err := p.document(data, []string{"groups", "must_link", "cannot_link", "box"}, p.value); err != nil {
 		return Set{}, err
+	}
+	if p.extent.looksRelative() {
+		return Set{}, refuse("every coordinate lies between 0 and 1, like a share of the picture's size; " +
+			"coordinates count pixels, so multiply x by the width and y by the height")
 	}
 	return p.set, nil
 }
 
 type parser struct {
-	text          []byte
-	decoder       *json.Decoder
+	reader
 	set           Set
 	points, pairs int
+	extent        extent
 }
 
-func (p *parser) document() error {
-	err := p.object("the top level", []string{"groups", "must_link", "cannot_link", "box"}, func(key string) error {
-		switch key {
-		case "groups":
-			return p.list(key, p.group)
-		case "must_link":
-			return p.links(key, &p.set.MustLink)
-		case "cannot_link":
-			return p.links(key, &p.set.CannotLink)
-		default:
-			return p.box()
-		}
-	})
-	if err != nil {
-		return err
+func (p *parser) value(key string) error {
+	switch key {
+	case "groups":
+		return p.list(key, p.group)
+	case "must_link":
+		return p.links(key, &p.set.MustLink)
+	case "cannot_link":
+		return p.links(key, &p.set.CannotLink)
+	default:
+		return p.box()
 	}
-	line := p.line()
-	if _, err := p.decoder.Token(); !errors.Is(err, io.EOF) {
-		return malformed("more text follows the closing brace on line %d; send one JSON object", line)
-	}
-	return nil
+}
+
+// pixelAt is the pixel that the first two coordinates fall in.
+func (p *parser) pixelAt(xy []coordinate) Point {
+	p.extent.add(xy)
+	return Point{int(math.Floor(float64(xy[0]))), int(math.Floor(float64(xy[1])))}
 }
 
 func (p *parser) group(index int) error {
@@ -74,9 +55,10 @@ func (p *parser) group(index int) error {
 	}
 	where := fmt.Sprintf("groups[%d]", index)
 	var group Group
-	err := p.object(where, []string{"label", "points"}, func(key string) error {
+	err := p.object(where, []string{"label", "points"}, func(key string) (err error) {
 		if key == "label" {
-			return p.label(where, &group.Label)
+			group.Label, err = p.label(where, MaxLabel)
+			return err
 		}
 		return p.list(where+".points", func(i int) error {
 			if p.points++; p.points > MaxPoints {
@@ -86,7 +68,7 @@ func (p *parser) group(index int) error {
 			if err := p.decoder.Decode(&bounded[[]coordinate]{&xy}); err != nil || len(xy) != 2 {
 				return p.expected(fmt.Sprintf("%s.points[%d]", where, i), "a point [x, y]", err)
 			}
-			group.Points = append(group.Points, pixelAt(xy))
+			group.Points = append(group.Points, p.pixelAt(xy))
 			return nil
 		})
 	})
@@ -95,18 +77,6 @@ func (p *parser) group(index int) error {
 	}
 	p.set.Groups = append(p.set.Groups, group)
 	return err
-}
-
-func (p *parser) label(where string, label *int) error {
-	var value float64
-	if err := p.decoder.Decode(&value); err != nil {
-		return p.expected(where+".label", "a number", err)
-	}
-	if value < 0 || value > MaxLabel || value != math.Floor(value) {
-		return refuse("%s.label is %v; use a whole number from 1 to %d", where, value, MaxLabel)
-	}
-	*label = int(value)
-	return nil
 }
 
 func (p *parser) links(key string, pairs *[]Pair) error {
@@ -119,7 +89,7 @@ func (p *parser) links(key string, pairs *[]Pair) error {
 		if err != nil || len(ends) != 2 || len(ends[0]) != 2 || len(ends[1]) != 2 {
 			return p.expected(fmt.Sprintf("%s[%d]", key, i), "two points [[x, y], [x, y]]", err)
 		}
-		*pairs = append(*pairs, Pair{pixelAt(ends[0]), pixelAt(ends[1])})
+		*pairs = append(*pairs, Pair{p.pixelAt(ends[0]), p.pixelAt(ends[1])})
 		return nil
 	})
 }
@@ -138,77 +108,7 @@ func (p *parser) box() error {
 	// A sum such as 0.1 + 99.9 must not spill into one more pixel.
 	const rounding = 1e-6
 	end := func(start, size coordinate) int { return int(math.Ceil(float64(start+size) - rounding)) }
-	corner := pixelAt(v)
+	corner := p.pixelAt(v)
 	p.set.Box = &Box{corner[0], corner[1], end(v[0], v[2]) - corner[0], end(v[1], v[3]) - corner[1]}
 	return nil
-}
-
-// object calls value at each key, which must be one of known and appear once.
-func (p *parser) object(where string, known []string, value func(key string) error) error {
-	if token, err := p.decoder.Token(); token != json.Delim('{') {
-		return p.expected(where, "an object with the keys "+strings.Join(known, ", "), err)
-	}
-	var seen []string
-	for p.decoder.More() {
-		token, err := p.decoder.Token()
-		key, isKey := token.(string)
-		switch {
-		case !isKey:
-			return p.expected(where, "an object", err)
-		case !slices.Contains(known, key):
-			return malformed("unknown key %.60q in %s; the keys are %s", key, where, strings.Join(known, ", "))
-		case slices.Contains(seen, key):
-			return malformed("the key %q appears twice in %s; join the two", key, where)
-		}
-		seen = append(seen, key)
-		if err := value(key); err != nil {
-			return err
-		}
-	}
-	return p.end(where)
-}
-
-// list calls item at each element. It takes null for the empty list.
-func (p *parser) list(where string, item func(index int) error) error {
-	token, err := p.decoder.Token()
-	if err == nil && token == nil {
-		return nil
-	}
-	if token != json.Delim('[') {
-		return p.expected(where, "a list", err)
-	}
-	for i := 0; p.decoder.More(); i++ {
-		if err := item(i); err != nil {
-			return err
-		}
-	}
-	return p.end(where)
-}
-
-func (p *parser) end(where string) error {
-	if _, err := p.decoder.Token(); err != nil {
-		return p.expected(where, "closed", err)
-	}
-	return nil
-}
-
-// expected words the failure to read a value, which cause may show to be one of syntax.
-func (p *parser) expected(where, shape string, cause error) error {
-	if errors.Is(cause, io.EOF) || errors.Is(cause, io.ErrUnexpectedEOF) {
-		return malformed("the JSON ends early, in %s", where)
-	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](cause); ok {
-		return malformed("invalid JSON in %s, near line %d: %v", where, p.line(), syntax)
-	}
-	return malformed("%s, near line %d, must be %s", where, p.line(), shape)
-}
-
-func (p *parser) line() int {
-	return 1 + bytes.Count(p.text[:p.decoder.InputOffset()], []byte("\n"))
-}
-
-func malformed(format string, args ...any) *Error {
-	err := refuse(format, args...)
-	err.Malformed = true
-	return err
 }

@@ -77,3 +77,9 @@ func (e *Error) Error() string { return e.Field + ": " + e.Detail }
 func refuse(format string, args ...any) *Error {
 	return &Error{Field: "constraints", Detail: fmt.Sprintf(format, args...)}
 }
+
+func malformed(format string, args ...any) *Error {
+	err := refuse(format, args...)
+	err.Malformed = true
+	return err
+}

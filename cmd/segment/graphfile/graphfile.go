@@ -41,14 +41,14 @@ func Read(data []byte, header bool) (*Network, error) {
 			return nil, err
 		}
 	}
-	text, err := toText(data)
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return nil, err
 	}
-	if strings.ContainsRune(text, 0) {
+	if bytes.ContainsRune(data, 0) {
 		return nil, errors.New("the file is not text; save it as CSV in UTF-8, or as Matrix Market")
 	}
-	text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text)
+	text := strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(data))
 	if start := strings.TrimLeft(text, "% \t\n"); strings.EqualFold(start[:min(len(start), len(banner))], banner) {
 		return readMatrixMarket(text)
 	}
@@ -67,11 +67,6 @@ func gunzip(data []byte) ([]byte, error) {
 		return nil, errors.New("the file unpacks to more than the limit of 1 GiB")
 	}
 	return data, nil
-}
-
-func toText(data []byte) (string, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return string(text), err
 }
 
 func checkWeight(weight float64) error {

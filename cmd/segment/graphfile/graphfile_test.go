@@ -122,9 +122,12 @@ func TestMarks(t *testing.T) {
 		t.Errorf("got %+v, %v", marks, err)
 	}
 	for text, want := range map[string]string{
-		`{"must_link": [[1, 3]]}`:    `no node "3"`,
-		`{"must_link": [[1, 2, 1]]}`: "two nodes",
-		`{"mustlink": []}`:           `"mustlink"`,
+		`{"must_link": [[1, 3]]}`:                                                `no node "3"`,
+		`{"must_link": [[1, 2, 1]]}`:                                             "two nodes",
+		`{"must_link": [[1, 2]], "must_link": []}`:                               "appears twice",
+		`{"must_link": [[1, null]]}`:                                             "must_link[0][1], near line 1, must be a node's name",
+		`{"groups": [{"label": 4.0}]}`:                                           "at least one node",
+		`{"mustlink": []}`:                                                       `"mustlink"`,
 		`{"must_link": [[1, 2], [2, 10]], "cannot_link": [[1, 10]]}`:             `"1" and "10" are cannot-linked`,
 		`{"groups": [{"label": 4, "nodes": [10]}, {"label": 5, "nodes": [10]}]}`: "groups 4 and 5",
 	} {

@@ -1,13 +1,11 @@
 package graphfile
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"segmentd/solver/constraint"
 	"segmentd/solver/graph"
 )
 
@@ -29,76 +27,41 @@ func (m Marks) Labels(k int) []int {
 	return labels
 }
 
-// nodeID is a node's name, from a JSON string or number.
-type nodeID string
-
-func (id *nodeID) UnmarshalJSON(data []byte) error {
-	name := string(data)
-	if data[0] == '"' {
-		if err := json.Unmarshal(data, &name); err != nil {
-			return err
-		}
-	}
-	*id = nodeID(canonicalName(name))
-	return nil
-}
-
-type marksFile struct {
-	Groups []struct {
-		Label int      `json:"label"`
-		Nodes []nodeID `json:"nodes"`
-	} `json:"groups"`
-	MustLink   [][]nodeID `json:"must_link"`
-	CannotLink [][]nodeID `json:"cannot_link"`
-}
-
 // ReadMarks reads constraints like a picture's, with node ids in place of points.
-func (n *Network) ReadMarks(data []byte) (m Marks, err error) {
-	text, err := toText(data)
+func (n *Network) ReadMarks(data []byte) (Marks, error) {
+	named, err := constraint.ParseNamed(data)
 	if err != nil {
-		return m, err
+		return Marks{}, err
 	}
-	var file marksFile
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(&file); err == nil && decoder.More() {
-		err = errors.New("more follows the object")
-	}
-	if err != nil {
-		return m, fmt.Errorf(`%w; write {"groups": [{"label": 1, "nodes": [ID, ...]}], "must_link": [[ID, ID]], "cannot_link": [[ID, ID]]}`, err)
-	}
-	find := nodeFinder{numbers: make(map[nodeID]int32, len(n.Names))}
+	find := nodeFinder{numbers: make(map[string]int32, len(n.Names))}
 	for i, name := range n.Names {
-		find.numbers[nodeID(name)] = int32(i)
+		find.numbers[name] = int32(i)
 	}
-	members := map[int][]int32{}
-	for _, group := range file.Groups {
-		if group.Label < 1 || len(group.Nodes) == 0 {
-			return m, errors.New("each group needs a label from 1 up, and at least one node")
-		}
-		members[group.Label] = append(members[group.Label], find.nodes(group.Nodes)...)
-	}
-	m.groupLabels = slices.Sorted(maps.Keys(members))
+	m := Marks{groupLabels: slices.Sorted(maps.Keys(named.Groups))}
 	for _, label := range m.groupLabels {
-		slices.Sort(members[label])
-		m.Links.Groups = append(m.Links.Groups, slices.Compact(members[label]))
+		members := find.nodes(named.Groups[label])
+		slices.Sort(members)
+		m.Links.Groups = append(m.Links.Groups, slices.Compact(members))
 	}
-	m.Links.Must, m.Links.Cannot = find.pairs(file.MustLink), find.pairs(file.CannotLink)
-	if find.err != nil {
-		return m, find.err
+	m.Links.Must, m.Links.Cannot = find.pairs(named.MustLink), find.pairs(named.CannotLink)
+	if err = find.err; err == nil {
+		err = n.contradiction(m)
 	}
-	return m, n.contradiction(m)
+	if err != nil {
+		return Marks{}, fmt.Errorf("constraints: %w", err)
+	}
+	return m, nil
 }
 
 // nodeFinder numbers node ids, and keeps an error.
 type nodeFinder struct {
-	numbers map[nodeID]int32
+	numbers map[string]int32
 	err     error
 }
 
-func (f *nodeFinder) nodes(ids []nodeID) (nodes []int32) {
+func (f *nodeFinder) nodes(ids []string) (nodes []int32) {
 	for _, id := range ids {
-		number, known := f.numbers[id]
+		number, known := f.numbers[canonicalName(id)]
 		if !known {
 			f.err = fmt.Errorf("the graph has no node %.60q", id)
 		}
@@ -107,13 +70,9 @@ func (f *nodeFinder) nodes(ids []nodeID) (nodes []int32) {
 	return nodes
 }
 
-func (f *nodeFinder) pairs(lists [][]nodeID) (pairs [][2]int32) {
-	for _, ids := range lists {
-		if len(ids) != 2 {
-			f.err = fmt.Errorf("a link joins two nodes, not %d", len(ids))
-			return nil
-		}
-		pairs = append(pairs, [2]int32(f.nodes(ids)))
+func (f *nodeFinder) pairs(named [][2]string) (pairs [][2]int32) {
+	for _, ids := range named {
+		pairs = append(pairs, [2]int32(f.nodes(ids[:])))
 	}
 	return pairs
 }
