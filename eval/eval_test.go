@@ -136,8 +136,9 @@ func TestClickGoesToTheCentreOfTheLargestError(t *testing.T) {
 
 func TestResumingSolvesOnlyWhatIsNew(t *testing.T) {
 	path, files := filepath.Join(t.TempDir(), "journal"), paintings{"images/a.png": photo, "truth/a.png": object}
+	program := "1"
 	score := func(ctx context.Context, o solver.Options) (Outcome, error) {
-		journal, err := OpenJournal(path)
+		journal, err := OpenJournal(path, program)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -160,7 +161,11 @@ func TestResumingSolvesOnlyWhatIsNew(t *testing.T) {
 	if _, err := score(cancelled, other); !errors.Is(err, context.Canceled) {
 		t.Errorf("another request: %v", err)
 	}
-	files["truth/a.png"] = evaltest.Square(1, 1)
+	program = "2"
+	if _, err := score(cancelled, plain); !errors.Is(err, context.Canceled) {
+		t.Errorf("another program: %v", err)
+	}
+	program, files["truth/a.png"] = "1", evaltest.Square(1, 1)
 	if _, err := score(cancelled, plain); !errors.Is(err, context.Canceled) {
 		t.Errorf("another truth: %v", err)
 	}
@@ -172,7 +177,7 @@ func TestAnotherFileIsNotTakenForAJournal(t *testing.T) {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		_, err := OpenJournal(path)
+		_, err := OpenJournal(path, "1")
 		if left, _ := os.ReadFile(path); err == nil || string(left) != text {
 			t.Errorf("%q: error %v, and %q is left", text, err, left)
 		}

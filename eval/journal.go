@@ -14,12 +14,14 @@ import (
 type Journal struct {
 	mu       sync.Mutex
 	file     *os.File
+	program  string
 	outcomes map[key]Outcome
 }
 
-// key tells apart all that decides an outcome, but for the program's version.
+// key tells apart all that decides an outcome.
 type key struct {
-	Task string `json:"task"`
+	Task    string `json:"task"`
+	Program string `json:"program"`
 	// Files is a digest of the task's files.
 	Files   string `json:"files"`
 	Measure string `json:"measure"`
@@ -31,13 +33,13 @@ type entry struct {
 	Outcome
 }
 
-// OpenJournal reads the file, if it exists, and appends to it.
-func OpenJournal(path string) (*Journal, error) {
+// OpenJournal reads the file, if it exists, and appends to it. It reuses only the outcomes of the named program.
+func OpenJournal(path, program string) (*Journal, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{file: file, outcomes: map[key]Outcome{}}
+	j := &Journal{file: file, program: program, outcomes: map[key]Outcome{}}
 	if err := j.read(); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s is not a journal of an evaluation: %w", path, err), file.Close())
 	}
@@ -82,6 +84,7 @@ func (j *Journal) Close() error {
 
 // once returns the remembered outcome, or else computes and remembers it.
 func (j *Journal) once(k key, compute func() (Outcome, error)) (Outcome, error) {
+	k.Program = j.program
 	j.mu.Lock()
 	outcome, known := j.outcomes[k]
 	j.mu.Unlock()

@@ -3,6 +3,7 @@ package solver
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"segmentd/solver/constraint"
 	"segmentd/solver/picture"
@@ -29,6 +30,7 @@ func resolve(width, height int, o Options) (Options, *constraint.Marks, error) {
 	if err := checkTruths(width, height, o.Truths); err != nil {
 		return o, nil, err
 	}
+	o.Truths = slices.DeleteFunc(slices.Clone(o.Truths), isBlank)
 	marks, err := o.Constraints.Resolve(width, height)
 	if err != nil {
 		return o, nil, asInputError(err)
@@ -84,4 +86,9 @@ func checkTruths(width, height int, truths []*picture.Labels) error {
 		}
 	}
 	return nil
+}
+
+// isBlank tells of a truth that scores no pixel. Against nothing else, any result would get a perfect VI.
+func isBlank(truth *picture.Labels) bool {
+	return !slices.ContainsFunc(truth.Pix, func(label uint16) bool { return label != 0 })
 }

@@ -91,3 +91,11 @@ func FuzzSet(f *testing.F) {
 		}
 	})
 }
+
+func TestABlankTruthGivesNoScores(t *testing.T) {
+	img := picturetest.Paint(3, 2, func(int, int) color.NRGBA { return color.NRGBA{A: 255} })
+	result, err := solver.Segment(t.Context(), img, solver.Options{Truths: []*picture.Labels{picture.NewLabels(3, 2)}})
+	if err != nil || result.Summary.Scores != nil {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}

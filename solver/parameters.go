@@ -39,8 +39,10 @@ type Parameter struct {
 	Min, Max float64
 	// Of lists the methods or affinities that use the parameter. It is empty if all do.
 	Of []string
-
-	field int
+	// PicturesOnly says that it has no effect on Cluster.
+	PicturesOnly bool
+	// Field is its name in Options.
+	Field string
 }
 
 // Parameters describes everything that Options.Set takes.
@@ -57,11 +59,12 @@ var parameters = sync.OnceValue(func() (all []Parameter) {
 })
 
 func describe(field reflect.StructField, usual reflect.Value) Parameter {
-	p := Parameter{Help: field.Tag.Get("help"), Default: fmt.Sprint(usual), field: field.Index[0]}
+	p := Parameter{Help: field.Tag.Get("help"), Default: fmt.Sprint(usual), Field: field.Name}
 	p.Name, _, _ = strings.Cut(field.Tag.Get("json"), ",")
 	if of, ok := field.Tag.Lookup("of"); ok {
 		p.Of = strings.Split(of, ",")
 	}
+	_, p.PicturesOnly = field.Tag.Lookup("pictures")
 	if _, p.Auto = field.Tag.Lookup("auto"); p.Auto {
 		p.Default = Auto
 	}
@@ -98,6 +101,17 @@ func (o *Options) Set(name, value string) error {
 	return all[i].set(o, strings.ToLower(strings.TrimSpace(value)))
 }
 
+// Given holds each parameter that is not left to its default, as Set takes it.
+func (o *Options) Given() map[string]string {
+	given := map[string]string{}
+	for _, p := range parameters() {
+		if field := p.in(o); !field.IsZero() {
+			given[p.Name] = fmt.Sprint(field)
+		}
+	}
+	return given
+}
+
 // Nearest picks the known word that a mistyped one most likely meant.
 func Nearest(word string, known []string) string {
 	word = strings.ToLower(fmt.Sprintf("%.60s", word))
@@ -107,7 +121,9 @@ func Nearest(word string, known []string) string {
 	return slices.MinFunc(known, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
 }
 
-func (p Parameter) in(o *Options) reflect.Value { return reflect.ValueOf(o).Elem().Field(p.field) }
+func (p Parameter) in(o *Options) reflect.Value {
+	return reflect.ValueOf(o).Elem().FieldByName(p.Field)
+}
 
 func (p Parameter) set(o *Options, text string) error {
 	field := p.in(o)
@@ -151,12 +167,9 @@ func (p Parameter) span() string {
 
 // fill checks every value that is given, and puts the default in each that is not.
 func (o *Options) fill() error {
+	given := o.Given()
 	for _, p := range parameters() {
-		text := p.Default
-		if field := p.in(o); !field.IsZero() {
-			text = fmt.Sprint(field)
-		}
-		if err := p.set(o, text); err != nil {
+		if err := p.set(o, cmp.Or(given[p.Name], p.Default)); err != nil {
 			return err
 		}
 	}

@@ -43,7 +43,7 @@ type Summary struct {
 	Solve
 	// Violations lists each cannot-link whose two points got the same label.
 	Violations []constraint.Pair `json:"violations"`
-	// Scores is nil without truths.
+	// Scores is nil without a truth that scores a pixel.
 	Scores *score.Scores `json:"scores,omitempty"`
 	// Hierarchy is nil unless the result can be cut anew.
 	Hierarchy *Levels `json:"hierarchy,omitempty"`

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -11,8 +12,10 @@ import (
 
 // companion is a file that goes with the pictures: the same for all, or one each from a folder.
 type companion struct {
-	data        []byte
-	folder, ext string
+	argument string
+	// ext is what the files end in, if argument is a folder. Otherwise data is its content.
+	ext  string
+	data []byte
 }
 
 type companions struct {
@@ -25,17 +28,28 @@ func openCompanion(argument, ext string, read func(string) ([]byte, error)) (com
 	case argument == "":
 		return companion{}, nil
 	case batch.IsFolder(argument):
-		return companion{folder: argument, ext: ext}, nil
+		return companion{argument: argument, ext: ext}, nil
 	}
 	data, err := read(argument)
-	return companion{data: data}, err
+	return companion{argument: argument, data: data}, err
 }
 
-func (c companion) of(input *batch.Input) ([]byte, error) {
-	if c.folder == "" {
-		return c.data, nil
+func (c companion) path(input *batch.Input) string {
+	if c.ext == "" {
+		return c.argument
 	}
-	return os.ReadFile(filepath.Join(c.folder, input.Subfolder, input.Stem()+c.ext))
+	return filepath.Join(c.argument, input.Subfolder, input.Stem()+c.ext)
+}
+
+func (c companion) of(input *batch.Input) (data []byte, err error) {
+	if data = c.data; c.ext != "" {
+		data, err = os.ReadFile(c.path(input))
+	}
+	// A server takes an empty part for none, and would answer without the marks.
+	if err == nil && c.argument != "" && len(data) == 0 {
+		return nil, fmt.Errorf("%s is empty", c.path(input))
+	}
+	return data, err
 }
 
 func openCompanions(streams console, constraints, scribbles string, truths []string) (c companions, err error) {
@@ -57,6 +71,15 @@ func openCompanions(streams console, constraints, scribbles string, truths []str
 		}
 	}
 	return c, nil
+}
+
+// sources names the files that gather reads.
+func (c companions) sources(input *batch.Input) []string {
+	paths := []string{input.Path, c.constraints.path(input), c.scribbles.path(input)}
+	for _, truth := range c.truths {
+		paths = append(paths, truth.path(input))
+	}
+	return paths
 }
 
 // gather reads a picture and all that goes with it.

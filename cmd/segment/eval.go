@@ -34,7 +34,7 @@ func (evalCommand) Help() string {
 }
 
 func (c *evalCommand) Run(ctx context.Context, streams console) (err error) {
-	if len(c.Thesis) > 0 && len(query(c.Options)) > 0 {
+	if len(c.Thesis) > 0 && len(c.Options.Given()) > 0 {
 		return usage("--thesis sets the parameters itself; use --protocol to try others")
 	}
 	tasks, err := eval.Tasks(c.Folder)
@@ -51,7 +51,7 @@ func (c *evalCommand) Run(ctx context.Context, streams console) (err error) {
 		return func() { _ = bar.Add(1) }
 	}}
 	if c.Journal != "" {
-		if runner.Journal, err = eval.OpenJournal(c.Journal); err != nil {
+		if runner.Journal, err = eval.OpenJournal(c.Journal, build()); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, runner.Journal.Close()) }()

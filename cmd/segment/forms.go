@@ -10,10 +10,7 @@ import (
 	"segmentd/solver"
 )
 
-// embeddingForm is the one result that is not made from the labels.
-var embeddingForm = form.Form{Name: "embedding.npy"}
-
-var allForms = append(slices.Clone(form.All), embeddingForm)
+var allForms = append(slices.Clone(form.All), form.Embedding)
 
 func formNames() string {
 	var names []string

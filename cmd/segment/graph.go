@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -49,10 +50,7 @@ type nodeLabel struct {
 }
 
 func (c *graphCommand) Run(ctx context.Context, streams console) error {
-	if c.File == stdio && c.Constraints == stdio {
-		return usage("only one file can come from standard input")
-	}
-	if err := refuseOverwrite(c.Out, []string{c.File, c.Constraints}); err != nil {
+	if err := c.check(); err != nil {
 		return err
 	}
 	network, marks, err := c.read(streams)
@@ -79,6 +77,22 @@ func (c *graphCommand) Run(ctx context.Context, streams console) error {
 	return streams.write(c.Out, out.Bytes())
 }
 
+func (c *graphCommand) check() error {
+	given := c.Options.Given()
+	for _, p := range solver.Parameters() {
+		if p.PicturesOnly && given[p.Name] != "" {
+			return usage("--%s is for pictures, and means nothing on a graph; leave it out", p.Name)
+		}
+	}
+	switch {
+	case c.File == stdio && c.Constraints == stdio:
+		return usage("only one file can come from standard input")
+	case !c.JSON && strings.EqualFold(filepath.Ext(c.Out), ".json"):
+		return usage("-o %s would get CSV; add --json, or end the name in .csv", c.Out)
+	}
+	return refuseOverwrite(c.Out, []string{c.File, c.Constraints})
+}
+
 func (c *graphCommand) read(streams console) (network *graphfile.Network, marks graphfile.Marks, err error) {
 	data, err := streams.read(c.File)
 	if err != nil {
@@ -93,10 +107,7 @@ func (c *graphCommand) read(streams console) (network *graphfile.Network, marks 
 	if data, err = streams.readJSON(c.Constraints); err == nil {
 		marks, err = network.ReadMarks(data)
 	}
-	if err != nil {
-		return nil, marks, fmt.Errorf("constraints: %w", err)
-	}
-	return network, marks, nil
+	return network, marks, err
 }
 
 func describeClustering(network *graphfile.Network, marks graphfile.Marks, solved *solver.Clustering) clustering {

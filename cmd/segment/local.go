@@ -73,7 +73,7 @@ func (t task) encode(result *solver.Result, photo *image.NRGBA) (contents [][]by
 	source := form.Source{Labels: result.Labels, FileName: t.fileName, Picture: func() (*image.NRGBA, error) { return photo, nil }}
 	for _, f := range t.forms {
 		var content bytes.Buffer
-		if f.Name == embeddingForm.Name {
+		if f.Name == form.Embedding.Name {
 			err = form.WriteEmbedding(&content, result.Embedding.Height, result.Embedding.Width, result.Embedding.Rows)
 		} else {
 			err = f.Encode(&content, source, t.formOptions)

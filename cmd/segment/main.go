@@ -13,9 +13,6 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-// version is set by a release's build.
-var version = "dev"
-
 type commandLine struct {
 	Pictures picturesCommand `cmd:"" default:"withargs" help:"Segment pictures and folders. The word 'pictures' may be left out."`
 	Graph    graphCommand    `cmd:"" help:"Cluster a weighted graph, from an edge list or a Matrix Market file."`

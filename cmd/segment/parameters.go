@@ -2,11 +2,8 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"iter"
 	"net/url"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -14,24 +11,11 @@ import (
 	"segmentd/solver"
 )
 
-// parameterFields yields the fields of o by their names in the API.
-func parameterFields(o *solver.Options) iter.Seq2[string, reflect.Value] {
-	return func(yield func(string, reflect.Value) bool) {
-		for field, value := range reflect.ValueOf(o).Elem().Fields() {
-			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "-" && !yield(name, value) {
-				return
-			}
-		}
-	}
-}
-
 // query holds the parameters that were given, as the API takes them.
 func query(o solver.Options) url.Values {
 	values := url.Values{}
-	for name, value := range parameterFields(&o) {
-		if !value.IsZero() {
-			values.Set(name, fmt.Sprint(value))
-		}
+	for name, value := range o.Given() {
+		values.Set(name, value)
 	}
 	return values
 }
@@ -44,16 +28,12 @@ func describeParameters(k *kong.Kong) error {
 			for _, p := range solver.Parameters() {
 				if p.Name == name {
 					describeParameter(flag, p)
-					flag.Hidden = command.Name == "graph" && !appliesToGraphs(p)
+					flag.Hidden = command.Name == "graph" && p.PicturesOnly
 				}
 			}
 		}
 	}
 	return nil
-}
-
-func appliesToGraphs(p solver.Parameter) bool {
-	return !slices.Contains([]string{"graph", "affinity", "downsample", "embedding", "init", "sigma", "radius", "rho"}, p.Name)
 }
 
 var (
@@ -81,7 +61,7 @@ func describeParameter(flag *kong.Flag, p solver.Parameter) {
 	}
 	flag.Mapper = kong.MapperFunc(func(ctx *kong.DecodeContext, target reflect.Value) error {
 		var text string
-		if err := ctx.Scan.PopValueInto("value", &text); err != nil {
+		if err := ctx.Scan.PopValueInto(string(p.Kind), &text); err != nil {
 			return err
 		}
 		var o solver.Options
@@ -89,11 +69,7 @@ func describeParameter(flag *kong.Flag, p solver.Parameter) {
 		if fault, ok := errors.AsType[*solver.InputError](err); ok {
 			return errors.New(fault.Detail) // kong names the flag.
 		}
-		for name, value := range parameterFields(&o) {
-			if name == p.Name {
-				target.Set(value)
-			}
-		}
+		target.Set(reflect.ValueOf(o).FieldByName(p.Field))
 		return err
 	})
 }

@@ -62,9 +62,10 @@ func (c *picturesCommand) Run(ctx context.Context, streams console) error {
 	}
 	if w.folder != nil {
 		w.folder.Name(inputs)
+		w.lookalikes = slices.DeleteFunc(slices.Clone(c.Inputs), func(path string) bool { return !isResult(path) })
 	} else if len(inputs) > 1 || len(w.forms) > 1 {
 		return usage("-o %s takes one form of one picture; give -o a folder", c.Out)
-	} else if err := refuseOverwrite(c.Out, append(c.marks(), inputs[0].Path)); err != nil {
+	} else if err := refuseOverwrite(c.Out, w.companions.sources(inputs[0])); err != nil {
 		return err
 	}
 	report := newReport(streams, len(inputs), c.JSON, c.Quiet)
@@ -86,11 +87,8 @@ func (c *picturesCommand) Run(ctx context.Context, streams console) error {
 
 // prepare settles the defaults, and refuses what would fail for every picture.
 func (c *picturesCommand) prepare(ctx context.Context, streams console) (w *worker, err error) {
-	if err := c.checkStreams(streams); err != nil {
+	if err := c.checkFlags(); err != nil {
 		return nil, err
-	}
-	if c.Jobs < 0 || !(c.MaxMegapixels >= 1e-6 && c.MaxMegapixels <= 2000) {
-		return nil, usage("--jobs must be positive, and --max-megapixels between 0 and 2000")
 	}
 	if c.Jobs == 0 {
 		c.Jobs = runtime.GOMAXPROCS(0) + 1 // The extra one fills the waits for the disk or the server.
@@ -103,27 +101,38 @@ func (c *picturesCommand) prepare(ctx context.Context, streams console) (w *work
 	if w.companions, err = openCompanions(streams, c.Constraints, c.Scribbles, c.Truth); err != nil {
 		return nil, err
 	}
-	w.engine = newLocal(codec.Limits{MaxPixels: int64(c.MaxMegapixels * 1e6)})
-	if c.Server != "" {
-		server, err := client.New(c.Server, c.APIKey)
-		if err != nil {
-			return nil, usage("--server: %w", err)
-		}
-		if err := server.Ping(ctx); err != nil {
-			return nil, err
-		}
-		w.engine = remote{server}
+	if w.engine, err = c.chooseEngine(ctx); err != nil {
+		return nil, err
 	}
-	switch ext, want := strings.ToLower(filepath.Ext(c.Out)), filepath.Ext(w.forms[0].Name); {
+	return w, c.chooseTarget(w)
+}
+
+func (c *picturesCommand) chooseEngine(ctx context.Context) (engine, error) {
+	if c.Server == "" {
+		return newLocal(codec.Limits{MaxPixels: int64(c.MaxMegapixels * 1e6)}), nil
+	}
+	server, err := client.New(c.Server, c.APIKey)
+	if err != nil {
+		return nil, usage("--server: %w", err)
+	}
+	return remote{server}, server.Ping(ctx)
+}
+
+// chooseTarget takes -o for a file or a folder.
+func (c *picturesCommand) chooseTarget(w *worker) (err error) {
+	first := w.forms[0]
+	switch ext, want := strings.ToLower(filepath.Ext(c.Out)), filepath.Ext(first.Name); {
+	case c.Out == stdio && isTerminal(w.streams.out) && !strings.HasSuffix(first.MediaType, "json"):
+		return usage("the result would garble the terminal; redirect it, or give -o a folder")
 	case c.Out != stdio && batch.IsFolder(c.Out):
 	case c.Out == stdio, ext == want, ext == ".json" && want == ".geojson":
 		w.file = c.Out
-		return w, nil
+		return nil
 	case batch.IsPictureExtension(ext), slices.ContainsFunc(allForms, func(f form.Form) bool { return filepath.Ext(f.Name) == ext }):
-		return nil, usage("-o %s: %s needs a name that ends in %s; choose another --form, or end a folder's name with /", c.Out, w.forms[0].Name, want)
+		return usage("-o %s: %s needs a name that ends in %s; choose another --form, or end a folder's name with /", c.Out, first.Name, want)
 	}
 	w.folder, err = batch.OpenFolder(c.Out)
-	return w, err
+	return err
 }
 
 // marks are the arguments that name what goes with the pictures.
@@ -131,7 +140,7 @@ func (c *picturesCommand) marks() []string {
 	return slices.Concat(c.Truth, []string{c.Constraints, c.Scribbles})
 }
 
-func (c *picturesCommand) checkStreams(streams console) error {
+func (c *picturesCommand) checkFlags() error {
 	if c.Out == "" {
 		c.Out = "."
 		if slices.Equal(c.Inputs, []string{stdio}) && !c.JSON {
@@ -149,12 +158,14 @@ func (c *picturesCommand) checkStreams(streams console) error {
 		return usage("--form needs one of %s", formNames())
 	case c.Label < 1:
 		return usage("--label counts from 1")
+	case c.Jobs < 0:
+		return usage("--jobs counts from 1")
+	case !(c.MaxMegapixels >= 1e-6 && c.MaxMegapixels <= 2000):
+		return usage("--max-megapixels must be above 0, and at most 2000")
 	case readers > 1:
 		return usage("only one file can come from standard input")
 	case c.Out == stdio && c.JSON:
 		return usage("--json and '-o -' both need standard output; give -o a folder")
-	case c.Out == stdio && isTerminal(streams.out) && !strings.Contains(c.Form[0], "json") && c.Form[0] != "coco":
-		return usage("the result would garble the terminal; redirect it, or give -o a folder")
 	}
 	return nil
 }
@@ -162,7 +173,7 @@ func (c *picturesCommand) checkStreams(streams console) error {
 func (c *picturesCommand) chooseForms() (forms []form.Form, err error) {
 	names := c.Form
 	if c.Options.Embedding {
-		names = append(names, embeddingForm.Name)
+		names = append(names, form.Embedding.Name)
 	}
 	for _, name := range names {
 		f, err := findForm(name)
@@ -172,7 +183,7 @@ func (c *picturesCommand) chooseForms() (forms []form.Form, err error) {
 		if !slices.ContainsFunc(forms, func(other form.Form) bool { return other.Name == f.Name }) {
 			forms = append(forms, f)
 		}
-		c.Options.Embedding = c.Options.Embedding || f.Name == embeddingForm.Name
+		c.Options.Embedding = c.Options.Embedding || f.Name == form.Embedding.Name
 	}
 	return forms, nil
 }

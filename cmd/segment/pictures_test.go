@@ -146,6 +146,8 @@ func TestTheServerGivesTheSameFiles(t *testing.T) {
 		}
 	}
 	expect(t, exitFailed, "bad.png: image: the file is PDF", "bad.png --server "+address)
+	put(t, "empty.png", nil)
+	expect(t, exitFailed, "empty.png is empty", "photo.png -s empty.png --server "+address)
 }
 
 func TestAFolderGoesOnPastABadFile(t *testing.T) {
@@ -209,6 +211,18 @@ func TestMarksAmongThePicturesAreNotSegmented(t *testing.T) {
 	wantFiles(t, "out", "a.labels.png")
 }
 
+func TestAResultNeverReplacesAnInput(t *testing.T) {
+	inFolderWith(t, "a.png")
+	expect(t, 0, "", "a.png -k 2")
+	first := get(t, "a.labels.png")
+	for _, use := range []string{"--truth", "--scribbles", ""} {
+		expect(t, exitFailed, "would overwrite the input a.labels.png", "a.png "+use+" a.labels.png"+quick)
+		if !bytes.Equal(first, get(t, "a.labels.png")) {
+			t.Fatalf("%q: the input was replaced", use)
+		}
+	}
+}
+
 func TestStandardStreamsAndSingleFiles(t *testing.T) {
 	inFolderWith(t, "a.png")
 	expect(t, 0, "3 segments in out/mine.png", "a.png -o out/mine.png"+quick)
@@ -254,6 +268,10 @@ func TestMisuseIsExplained(t *testing.T) {
 		"a.png -o ./a.png":            "overwrite",
 		"a.png -s b.png -o b.png":     "overwrite",
 		"graph a.png -k 2 -o a.png":   "overwrite",
+		"graph a.png -k 2 -o a.json":  "add --json",
+		"graph a.png --downsample 2":  "--downsample is for pictures",
+		"graph a.png --graph regions": "--graph is for pictures",
+		"graph a.png --embedding":     "--embedding is for pictures",
 		"a.png -o result.jpg":         "ends in .png",
 		"a.png -f npy -o result.png":  "ends in .npy",
 		"- -s -":                      "standard input",

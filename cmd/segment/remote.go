@@ -25,7 +25,7 @@ func (r remote) solve(ctx context.Context, t task) (account, [][]byte, error) {
 		if f.NeedsLabel {
 			options.Set("label", strconv.Itoa(t.formOptions.Label))
 		}
-		if f.Name == "labels.png" && t.formOptions.Depth == 16 {
+		if f.HasDepth && t.formOptions.Depth == 16 {
 			options.Set("depth", "16")
 		}
 		if contents[i], err = r.server.Download(ctx, job.ID, f.Name, options); err != nil {

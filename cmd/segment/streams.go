@@ -64,7 +64,7 @@ func refuseOverwrite(out string, sources []string) error {
 	if err == nil && out != stdio && target.Mode().IsRegular() {
 		for _, path := range sources {
 			if source, err := os.Stat(path); err == nil && os.SameFile(source, target) {
-				return usage("-o %s would overwrite the input %s; choose another name", out, path)
+				return usage("the result %s would overwrite the input %s; choose another -o", out, path)
 			}
 		}
 	}

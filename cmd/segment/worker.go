@@ -42,6 +42,8 @@ type worker struct {
 	forms       []form.Form
 	formOptions form.Options
 	force       bool
+	// lookalikes are the run's pictures that have the name of a result.
+	lookalikes []string
 	// The results go into folder or, if that is nil, into file.
 	folder *batch.Folder
 	file   string
@@ -68,23 +70,33 @@ func (w *worker) fill(ctx context.Context, input *batch.Input, o *outcome) (err 
 	if t.parts, err = w.companions.gather(w.streams, input); err != nil {
 		return err
 	}
-	var contents [][]byte
-	if w.folder == nil {
-		if o.account, contents, err = w.engine.solve(ctx, t); err != nil {
-			return err
-		}
-		o.Files = []string{w.file}
-		return w.streams.write(w.file, contents[0])
+	if w.folder != nil {
+		return w.intoFolder(ctx, input, t, o)
 	}
+	var contents [][]byte
+	if o.account, contents, err = w.engine.solve(ctx, t); err != nil {
+		return err
+	}
+	o.Files = []string{w.file}
+	return w.streams.write(w.file, contents[0])
+}
+
+func (w *worker) intoFolder(ctx context.Context, input *batch.Input, t task, o *outcome) (err error) {
 	work := batch.Work{Picture: batch.Digest(t.parts.Image), Settings: t.settings()}
 	for _, f := range w.forms {
 		work.Files = append(work.Files, f.FileName(input.Name, w.formOptions))
 	}
 	o.Files = w.folder.Paths(work)
+	for _, path := range o.Files {
+		if err := refuseOverwrite(path, append(w.companions.sources(input), w.lookalikes...)); err != nil {
+			return err
+		}
+	}
 	if saved, done := w.folder.Done(input, work); done && !w.force {
 		o.Status = skipped
 		return json.Unmarshal(saved, &o.account)
 	}
+	var contents [][]byte
 	if o.account, contents, err = w.engine.solve(ctx, t); err != nil {
 		return err
 	}
@@ -97,6 +109,6 @@ func (w *worker) fill(ctx context.Context, input *batch.Input, o *outcome) (err 
 
 // settings digests all but the picture that the results depend on.
 func (t task) settings() string {
-	choices := fmt.Sprintln(version, query(t.options).Encode(), t.formOptions.Depth)
+	choices := fmt.Sprintln(build(), query(t.options).Encode(), t.formOptions.Depth)
 	return batch.Digest(append([][]byte{[]byte(choices), t.parts.Constraints, t.parts.Scribbles}, t.parts.Truths...)...)
 }

@@ -4,6 +4,7 @@
 package form
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"io"
@@ -17,7 +18,7 @@ import (
 // Source is what the forms are made from.
 type Source struct {
 	Labels *picture.Labels
-	// Picture gives the segmented picture. Only forms with NeedsPicture call it.
+	// Picture gives the segmented picture. Only the forms that show it call it.
 	Picture func() (*image.NRGBA, error)
 	// FileName is the picture's name, for the forms that record it.
 	FileName string
@@ -31,35 +32,35 @@ type Options struct {
 	Depth int
 }
 
-func (o Options) label() int {
-	if o.Label == 0 {
-		return 1
-	}
-	return o.Label
-}
+func (o Options) label() int { return cmp.Or(o.Label, 1) }
 
 // Form is one way to write a result.
 type Form struct {
 	Name, MediaType string
 	// NeedsLabel tells that the form shows the one segment in Options.Label.
 	NeedsLabel bool
-	// NeedsPicture tells that the form calls Source.Picture.
-	NeedsPicture bool
+	// HasDepth tells that the form follows Options.Depth.
+	HasDepth bool
 
 	write func(io.Writer, Source, Options) error
+	// bytesPerRun is the memory that write takes for each stretch of one label in a row.
+	bytesPerRun int64
 }
 
 // All lists the forms.
 var All = []Form{
-	{Name: "labels.png", MediaType: "image/png", write: writeLabels},
+	{Name: "labels.png", MediaType: "image/png", HasDepth: true, write: writeLabels},
 	{Name: "labels.npy", MediaType: "application/octet-stream", write: writeLabelArray},
-	{Name: "overlay.png", MediaType: "image/png", NeedsPicture: true, write: writeOverlay},
+	{Name: "overlay.png", MediaType: "image/png", write: writeOverlay},
 	{Name: "mask.png", MediaType: "image/png", NeedsLabel: true, write: writeMask},
-	{Name: "cutout.png", MediaType: "image/png", NeedsLabel: true, NeedsPicture: true, write: writeCutout},
+	{Name: "cutout.png", MediaType: "image/png", NeedsLabel: true, write: writeCutout},
 	{Name: "coco.json", MediaType: "application/json", write: writeCOCO},
-	{Name: "segments.geojson", MediaType: "application/geo+json", write: writeGeoJSON},
-	{Name: "picture.png", MediaType: "image/png", NeedsPicture: true, write: writePicture},
+	{Name: "segments.geojson", MediaType: "application/geo+json", write: writeGeoJSON, bytesPerRun: polygonBytes},
+	{Name: "picture.png", MediaType: "image/png", write: writePicture},
 }
+
+// Embedding is the one form that is not made from the labels. WriteEmbedding writes it, in place of Encode.
+var Embedding = Form{Name: "embedding.npy", MediaType: "application/octet-stream"}
 
 // Lookup finds the form with a name such as "labels.png".
 func Lookup(name string) (Form, bool) {
@@ -102,11 +103,10 @@ func (f Form) Encode(w io.Writer, s Source, o Options) error {
 // OutlineBytes bounds the memory that Encode takes for the outlines in a label map, its output included.
 // It is small unless the segments are speckled. Everything else takes at most 8 bytes a pixel.
 func (f Form) OutlineBytes(labels *picture.Labels) int64 {
-	const bytesPerRun = 400 // A polygon of one pixel, as a value and twice as text.
-	if path.Ext(f.Name) != ".geojson" {
+	if f.bytesPerRun == 0 {
 		return 0
 	}
-	return bytesPerRun * int64(countRuns(labels))
+	return f.bytesPerRun * int64(countRuns(labels))
 }
 
 // FileName names the form's file after its picture: photo.labels.png, photo.mask-3.png.

@@ -5,6 +5,9 @@ import (
 	"io"
 )
 
+// polygonBytes is the memory of a polygon of one pixel, as a value and twice as text.
+const polygonBytes = 400
+
 type featureCollection struct {
 	Type     string    `json:"type"`
 	Features []feature `json:"features"`
