@@ -87,7 +87,7 @@ func TestGivingUpCancelsTheJob(t *testing.T) {
 		cancelled.Store(r.URL.Path == "/behind/a/proxy/v1/jobs/a/cancel")
 		fmt.Fprint(w, `{"id": "a", "status": "running"}`)
 	})
-	if _, err := c.Segment(ctx, Request{}); !errors.Is(err, context.Canceled) || !cancelled.Load() {
-		t.Errorf("got %v, and cancelled is %v", err, cancelled.Load())
+	if job, err := c.Segment(ctx, Request{}); !errors.Is(err, context.Canceled) || !cancelled.Load() || job.ID != "a" {
+		t.Errorf("got %+v, %v, and cancelled is %v", job, err, cancelled.Load())
 	}
 }

@@ -13,9 +13,9 @@ import (
 	"time"
 )
 
-// Request is a picture to segment. All but Image may be empty.
+// Request is a picture to segment. It needs an Image or a Parent.
 type Request struct {
-	// Parent is a job to refine, in place of an Image.
+	// Parent is the id of a job to refine.
 	Parent                        string
 	FileName                      string
 	Params                        url.Values
@@ -37,6 +37,7 @@ type Job struct {
 func (j Job) active() bool { return j.Status == "queued" || j.Status == "running" }
 
 // Segment submits a request and waits for its job to succeed. If ctx ends first, the job is cancelled.
+// With an error, the job is as it was last seen, so its ID is set if it was accepted.
 func (c *Client) Segment(ctx context.Context, r Request) (Job, error) {
 	job, err := c.Submit(ctx, r)
 	if err != nil {
@@ -44,7 +45,10 @@ func (c *Client) Segment(ctx context.Context, r Request) (Job, error) {
 	}
 	path := "v1/jobs/" + url.PathEscape(job.ID)
 	for err == nil && job.active() {
-		job, err = c.job(ctx, call{method: http.MethodGet, path: path, query: url.Values{"wait": {"30"}}})
+		var later Job
+		if later, err = c.job(ctx, call{method: http.MethodGet, path: path, query: url.Values{"wait": {"30"}}}); err == nil {
+			job = later
+		}
 	}
 	switch {
 	case err != nil && ctx.Err() != nil:
