@@ -1,16 +1,15 @@
 // A job's figures, in words.
 
-import { make } from "./dom.js";
+import { byId, make } from "./dom.js";
 
 /** @import { Answer } from "./source.js" */
 
-/** @type {Record<string, string>} */
-export const methodNames = {
-  ncut: "NCut",
-  "ccncut-soc": "CCNCut, SOC",
-  "ccncut-irrq": "CCNCut, IRRQ",
-  fastge: "FAST-GE",
-};
+/** The methods that the settings offer. */
+export const methodNames = Object.fromEntries(
+  [...byId("method", HTMLSelectElement).options]
+    .filter(({ value }) => value !== "auto")
+    .map(({ value, text }) => [value, text]),
+);
 
 export const figure = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 

@@ -21,7 +21,7 @@ onClick("save-json", () => saveFile(new Blob([constraints.value], { type: "appli
  * @param {import("./source.js").Answer} answer
  */
 export function showRecipe(file, { question, recut }) {
-  const curl = apiKey() ? 'curl -fsS -H "Authorization: Bearer $SEGMENTD_KEY"' : "curl -fsS";
+  const curl = apiKey() ? 'curl -fsS -H "Authorization: Bearer $SEGMENTD_API_KEY"' : "curl -fsS";
   const marked = Object.keys(question.constraints).length > 0;
   // curl reads ; and , in a file's name as its own syntax, unless the name is in double quotes.
   const image = `image=@"./${file.name.replace(/["\\]/g, "\\$&")}"`;
