@@ -5,7 +5,8 @@ info:
   version: "1"
   description: >-
     Segments pictures by Normalized Cut, CCNCut or FAST-GE. Submit a picture, wait for its job, and download the labels.
-    A point is [x, y], from 0, at the top left of the picture as it is displayed. Errors are RFC 9457 problem documents.
+    A point is [x, y], from 0, at the top left of the picture as it is displayed. Errors are RFC 9457 problem documents,
+    except where a request is refused as HTTP before it reaches a route (400, 417, 431, 501, 505).
 servers:
   - url: /
 security:
@@ -65,6 +66,7 @@ paths:
         "400": {$ref: "#/components/responses/Malformed"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/jobs:
     get:
@@ -85,6 +87,7 @@ paths:
         "400": {$ref: "#/components/responses/Malformed"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/jobs/{id}:
     get:
@@ -101,6 +104,7 @@ paths:
         "400": {$ref: "#/components/responses/Malformed"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
         "503": {$ref: "#/components/responses/Unavailable"}
     delete:
       tags: [Jobs]
@@ -115,6 +119,7 @@ paths:
         "400": {$ref: "#/components/responses/Malformed"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/jobs/{id}/cancel:
     post:
@@ -130,6 +135,7 @@ paths:
         "400": {$ref: "#/components/responses/Malformed"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/jobs/{id}/refine:
     post:
@@ -184,6 +190,7 @@ paths:
         "400": {$ref: "#/components/responses/Malformed"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/jobs/{id}/events:
     get:
@@ -205,6 +212,7 @@ paths:
         "400": {$ref: "#/components/responses/Malformed"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/jobs/{id}/labels.png:
     get:
@@ -227,6 +235,8 @@ paths:
               schema: {type: string, format: binary}
         "206": {description: The Range that was asked for.}
         "304": {description: If-None-Match has the file's ETag.}
+        "412": {$ref: "#/components/responses/PreconditionFailed"}
+        "416": {$ref: "#/components/responses/BadRange"}
         "409": {$ref: "#/components/responses/NoResult"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/Unprocessable"}
@@ -235,6 +245,7 @@ paths:
         "400": {$ref: "#/components/responses/Malformed"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/jobs/{id}/labels.npy:
     get:
@@ -256,6 +267,8 @@ paths:
               schema: {type: string, format: binary}
         "206": {description: The Range that was asked for.}
         "304": {description: If-None-Match has the file's ETag.}
+        "412": {$ref: "#/components/responses/PreconditionFailed"}
+        "416": {$ref: "#/components/responses/BadRange"}
         "409": {$ref: "#/components/responses/NoResult"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/Unprocessable"}
@@ -264,6 +277,7 @@ paths:
         "400": {$ref: "#/components/responses/Malformed"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/jobs/{id}/overlay.png:
     get:
@@ -285,6 +299,8 @@ paths:
               schema: {type: string, format: binary}
         "206": {description: The Range that was asked for.}
         "304": {description: If-None-Match has the file's ETag.}
+        "412": {$ref: "#/components/responses/PreconditionFailed"}
+        "416": {$ref: "#/components/responses/BadRange"}
         "409": {$ref: "#/components/responses/NoResult"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/Unprocessable"}
@@ -293,6 +309,7 @@ paths:
         "400": {$ref: "#/components/responses/Malformed"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/jobs/{id}/mask.png:
     get:
@@ -315,6 +332,8 @@ paths:
               schema: {type: string, format: binary}
         "206": {description: The Range that was asked for.}
         "304": {description: If-None-Match has the file's ETag.}
+        "412": {$ref: "#/components/responses/PreconditionFailed"}
+        "416": {$ref: "#/components/responses/BadRange"}
         "409": {$ref: "#/components/responses/NoResult"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/Unprocessable"}
@@ -323,6 +342,7 @@ paths:
         "400": {$ref: "#/components/responses/Malformed"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/jobs/{id}/cutout.png:
     get:
@@ -345,6 +365,8 @@ paths:
               schema: {type: string, format: binary}
         "206": {description: The Range that was asked for.}
         "304": {description: If-None-Match has the file's ETag.}
+        "412": {$ref: "#/components/responses/PreconditionFailed"}
+        "416": {$ref: "#/components/responses/BadRange"}
         "409": {$ref: "#/components/responses/NoResult"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/Unprocessable"}
@@ -353,6 +375,7 @@ paths:
         "400": {$ref: "#/components/responses/Malformed"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/jobs/{id}/coco.json:
     get:
@@ -374,6 +397,8 @@ paths:
               schema: {type: object}
         "206": {description: The Range that was asked for.}
         "304": {description: If-None-Match has the file's ETag.}
+        "412": {$ref: "#/components/responses/PreconditionFailed"}
+        "416": {$ref: "#/components/responses/BadRange"}
         "409": {$ref: "#/components/responses/NoResult"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/Unprocessable"}
@@ -382,6 +407,7 @@ paths:
         "400": {$ref: "#/components/responses/Malformed"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/jobs/{id}/segments.geojson:
     get:
@@ -403,6 +429,8 @@ paths:
               schema: {type: object}
         "206": {description: The Range that was asked for.}
         "304": {description: If-None-Match has the file's ETag.}
+        "412": {$ref: "#/components/responses/PreconditionFailed"}
+        "416": {$ref: "#/components/responses/BadRange"}
         "409": {$ref: "#/components/responses/NoResult"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/Unprocessable"}
@@ -411,6 +439,7 @@ paths:
         "400": {$ref: "#/components/responses/Malformed"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/jobs/{id}/picture.png:
     get:
@@ -432,6 +461,8 @@ paths:
               schema: {type: string, format: binary}
         "206": {description: The Range that was asked for.}
         "304": {description: If-None-Match has the file's ETag.}
+        "412": {$ref: "#/components/responses/PreconditionFailed"}
+        "416": {$ref: "#/components/responses/BadRange"}
         "409": {$ref: "#/components/responses/NoResult"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/Unprocessable"}
@@ -440,6 +471,7 @@ paths:
         "400": {$ref: "#/components/responses/Malformed"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/jobs/{id}/embedding.npy:
     get:
@@ -460,6 +492,8 @@ paths:
               schema: {type: string, format: binary}
         "206": {description: The Range that was asked for.}
         "304": {description: If-None-Match has the file's ETag.}
+        "412": {$ref: "#/components/responses/PreconditionFailed"}
+        "416": {$ref: "#/components/responses/BadRange"}
         "409": {$ref: "#/components/responses/NoResult"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/Unprocessable"}
@@ -468,6 +502,7 @@ paths:
         "400": {$ref: "#/components/responses/Malformed"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /healthz:
     get:
@@ -522,6 +557,10 @@ paths:
           content:
             text/html:
               schema: {type: string}
+        "206": {description: The Range that was asked for.}
+        "304": {description: If-None-Match has the file's ETag.}
+        "412": {$ref: "#/components/responses/PreconditionFailed"}
+        "416": {$ref: "#/components/responses/BadRange"}
 components:
   securitySchemes:
     key:
@@ -772,6 +811,9 @@ components:
     NotFound: {description: "There is no such job of yours, or it kept no such file.", content: *problem}
     Stalled: {description: The upload was too slow., content: *problem}
     NoResult: {description: The job has not succeeded., content: *problem}
+    PreconditionFailed: {description: If-Match lacks the file's ETag., content: *problem}
+    BadRange: {description: "Range cannot be read, or starts past the file's end.", content: *problem}
+    Fault: {description: "The server met a fault, or its storage has lost a file of the job.", content: *problem}
     TooLarge: {description: The request is past a limit., content: *problem}
     Unsupported: {description: The file is not a picture in a format that is read., content: *problem}
     Unprocessable: {description: "The request was understood, and cannot be met.", content: *problem}
@@ -987,5 +1029,6 @@ components:
         reason:
           type: string
           enum: [malformed, unauthorized, foreign_origin, not_found, bad_method, stalled, no_result, too_large, unsupported,
-            unprocessable, over_memory, queue_full, busy, internal, interrupted, storage_full, unavailable, deadline]
+            unprocessable, over_memory, queue_full, busy, internal, interrupted, storage_full, unavailable, deadline,
+            precondition_failed, bad_range, data_lost]
         request_id: {type: string}

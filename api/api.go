@@ -56,13 +56,13 @@ func New(jobs *service.Service, config Config, registry prometheus.Registerer) c
 		return router
 	}
 	router.Get("/openapi.yaml", serveContract)
-	page := web.Handler(s.handle(noRoute))
-	router.Get("/", page.ServeHTTP)
+	page := s.explainConditions(web.Handler(s.handle(noRoute)).ServeHTTP)
+	router.Get("/", page)
 	router.NotFound(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodGet && r.Method != http.MethodHead {
 			s.handle(noRoute)(w, r)
 		} else {
-			page.ServeHTTP(w, r)
+			page(w, r)
 		}
 	})
 	router.Group(s.jobRoutes)
@@ -79,7 +79,7 @@ func (s *server) jobRoutes(router chi.Router) {
 	router.Post("/v1/jobs/{id}/refine", s.handle(s.refine))
 	router.Get("/v1/jobs/{id}/events", s.handle(s.events))
 	for _, form := range service.Forms {
-		router.Get("/v1/jobs/{id}/"+form.Name, s.handle(s.download(form)))
+		router.Get("/v1/jobs/{id}/"+form.Name, s.explainConditions(s.handle(s.download(form))))
 	}
 }
 

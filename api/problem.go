@@ -14,6 +14,8 @@ const (
 	foreignOrigin service.Reason = "foreign_origin"
 	badMethod     service.Reason = "bad_method"
 	stalled       service.Reason = "stalled"
+	otherVersion  service.Reason = "precondition_failed"
+	badRange      service.Reason = "bad_range"
 )
 
 var statuses = map[service.Reason]int{
@@ -24,14 +26,17 @@ var statuses = map[service.Reason]int{
 	badMethod:             http.StatusMethodNotAllowed,
 	stalled:               http.StatusRequestTimeout,
 	service.NoResult:      http.StatusConflict,
+	otherVersion:          http.StatusPreconditionFailed,
 	service.TooLarge:      http.StatusRequestEntityTooLarge,
 	service.Unsupported:   http.StatusUnsupportedMediaType,
+	badRange:              http.StatusRequestedRangeNotSatisfiable,
 	service.Unprocessable: http.StatusUnprocessableEntity,
 	service.OverMemory:    http.StatusUnprocessableEntity,
 	service.QueueFull:     http.StatusTooManyRequests,
 	service.Busy:          http.StatusTooManyRequests,
 	service.Internal:      http.StatusInternalServerError,
 	service.Interrupted:   http.StatusInternalServerError,
+	service.DataLost:      http.StatusInternalServerError,
 	service.StorageFull:   http.StatusServiceUnavailable,
 	service.Unavailable:   http.StatusServiceUnavailable,
 	service.Deadline:      http.StatusGatewayTimeout,

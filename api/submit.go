@@ -70,6 +70,10 @@ func (s *server) receive(w http.ResponseWriter, r *http.Request, refining bool, 
 	if len(key) > maxIdempotencyKey {
 		return job, 0, service.Refuse(service.Malformed, "Idempotency-Key: it is longer than %d bytes; a UUID is enough", maxIdempotencyKey)
 	}
-	job, err = create(r.Context(), service.Request{Owner: visitOf(r).owner, IdempotencyKey: key, Params: sent.params.values, Upload: sent.Upload})
+	job, err = create(r.Context(), service.Request{
+		Owner: visitOf(r).owner, IdempotencyKey: key, Params: sent.params.values, Upload: sent.Upload,
+		// Browsers send Origin with every POST.
+		Attended: wait > 0 || refining || r.Header.Get("Origin") != "",
+	})
 	return job, wait, err
 }

@@ -81,11 +81,22 @@ func (c *cache) setRoom(room int64) {
 	}
 }
 
-// expire drops the pictures that have gone unused, or whose last job no longer exists.
-func (c *cache) expire(exists func(job string) bool) {
+// expire drops the pictures that have gone unused, and returns the last job of each other one.
+func (c *cache) expire() (jobs []string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.drop(func(entry cached) bool { return time.Since(entry.used) > cacheLife || !exists(entry.job) })
+	c.drop(func(entry cached) bool { return time.Since(entry.used) > cacheLife })
+	for _, entry := range c.pictures {
+		jobs = append(jobs, entry.job)
+	}
+	return jobs
+}
+
+// forget drops the picture that a deleted job was the last to use.
+func (c *cache) forget(job string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.drop(func(entry cached) bool { return entry.job == job })
 }
 
 func (c *cache) size() (bytes int64) {

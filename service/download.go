@@ -141,7 +141,7 @@ func (d Download) picture(ctx context.Context, claim *Claim) (*image.NRGBA, erro
 	if picture, ok := s.cache.get(d.job); ok {
 		return picture.Image(), nil
 	}
-	data, err := readFile(ctx, s.store, d.job.ID, d.job.Input, imageFile)
+	data, err := s.readFile(ctx, d.job.ID, d.job.Input, imageFile)
 	if err != nil {
 		return nil, err
 	}

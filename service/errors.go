@@ -28,6 +28,7 @@ const (
 	Unavailable   Reason = "unavailable"
 	Deadline      Reason = "deadline"
 	Interrupted   Reason = "interrupted"
+	DataLost      Reason = "data_lost"
 	Internal      Reason = "internal"
 )
 
@@ -68,6 +69,8 @@ func Explain(err error) *Error {
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return Refuse(NotFound, "there is no such job; it may have been deleted, or have expired")
+	case errors.Is(err, store.ErrLost):
+		return Refuse(DataLost, "the server's storage has lost a file of this job; submit the picture again")
 	case errors.Is(err, store.ErrFull):
 		return Refuse(StorageFull, "the server's storage is full; delete jobs that you no longer need, or try again later")
 	case errors.Is(err, store.ErrUnavailable):

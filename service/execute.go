@@ -27,8 +27,8 @@ type outcome struct {
 	files   store.Files
 }
 
-// execute takes a job from its stored input to its output. A panic fails that job alone.
-func (s *Service) execute(ctx context.Context, job store.Job, progress func(stage string, fraction float64)) (_ outcome, err error) {
+// execute takes a job from its input to its output. A panic fails that job alone.
+func (s *Service) execute(ctx context.Context, job store.Job, atHand *Upload, progress func(stage string, fraction float64)) (_ outcome, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
@@ -39,7 +39,7 @@ func (s *Service) execute(ctx context.Context, job store.Job, progress func(stag
 		return outcome{}, err
 	}
 	options.Progress = progress
-	picture, upload, err := s.load(ctx, job)
+	picture, upload, err := s.load(ctx, job, atHand)
 	if err != nil {
 		return outcome{}, err
 	}
@@ -49,14 +49,14 @@ func (s *Service) execute(ctx context.Context, job store.Job, progress func(stag
 			return outcome{}, err
 		}
 	}
-	fileName := upload.FileName
+	fileName := upload.FileName // so that the upload can be collected during the solve
 	size := picture.Image().Rect.Size()
 	brushes, err := upload.Apply(size.X, size.Y, &options)
 	if err != nil {
 		return outcome{}, err
 	}
 	decoding := time.Since(start)
-	result, err := s.segment(picture.Prepared, ctx, options)
+	result, err := s.config.Segment(picture.Prepared, ctx, options)
 	// Also if it was cancelled: the click that superseded it needs the same picture.
 	s.cache.put(job, picture)
 	if err != nil {
@@ -66,15 +66,18 @@ func (s *Service) execute(ctx context.Context, job store.Job, progress func(stag
 	return encode(result, Summary{Summary: result.Summary, Notes: picture.notes, Scribbles: brushes}, fileName)
 }
 
-// load returns a job's upload, without the image if the cache has its picture.
-func (s *Service) load(ctx context.Context, job store.Job) (picture prepared, upload Upload, err error) {
+// load returns a job's upload. It does not read the image if the cache has its picture.
+func (s *Service) load(ctx context.Context, job store.Job, atHand *Upload) (picture prepared, upload Upload, err error) {
 	picture, hit := s.cache.get(job)
 	if job.Parent != "" {
 		s.metrics.countLookup(hit)
 	}
-	if hit {
+	switch {
+	case atHand != nil:
+		upload = *atHand
+	case hit:
 		upload, err = s.readUpload(ctx, job, imageFile)
-	} else {
+	default:
 		upload, err = s.readUpload(ctx, job)
 	}
 	return picture, upload, err

@@ -54,7 +54,7 @@ func (s *Service) readUpload(ctx context.Context, job store.Job, leftOut ...stri
 	return upload, err
 }
 
-func readFile(ctx context.Context, jobs *store.Store, id string, bundle store.Bundle, name string) ([]byte, error) {
-	files, err := jobs.Read(ctx, id, bundle, name)
+func (s *Service) readFile(ctx context.Context, id string, bundle store.Bundle, name string) ([]byte, error) {
+	files, err := s.store.Read(ctx, id, bundle, name)
 	return files[name], err
 }

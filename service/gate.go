@@ -13,19 +13,18 @@ type gate struct {
 }
 
 // enter admits a job, whose caller must leave once the job is stored or has failed to be.
-// A full queue keeps a tenth of its length for each other owner, or one could lock all out.
 func (g *gate) enter(job store.Entry, jobs *store.Store, limit int) (leave func(), err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	owners := map[string]string{}
+	lanes := map[string]store.Lane{}
 	for entry := range g.arriving {
-		owners[entry.ID] = entry.Owner
+		lanes[entry.ID] = entry.Lane()
 	}
 	// A retry under an idempotency key takes no further place.
-	_, arriving := owners[job.ID]
+	_, arriving := lanes[job.ID]
 	_, stored := jobs.Peek(job.ID)
-	waiting := jobs.Waiting(owners)
-	if queued := sum(waiting); !arriving && !stored && queued >= limit && waiting[job.Owner] >= max(1, limit/10) {
+	waiting := jobs.Waiting(lanes)
+	if queued := sum(waiting); !arriving && !stored && queued >= limit && !hasShare(job, waiting, limit/10) {
 		return nil, Refuse(QueueFull, "the queue is full, with %d jobs waiting; send the request again after Retry-After", queued)
 	}
 	if g.arriving == nil {
@@ -39,7 +38,19 @@ func (g *gate) enter(job store.Entry, jobs *store.Store, limit int) (leave func(
 	}, nil
 }
 
-func sum(counts map[string]int) (total int) {
+// hasShare keeps some places in a full queue for each owner, and for its clicks, or one batch could
+// lock all out.
+func hasShare(job store.Entry, waiting map[store.Lane]int, share int) bool {
+	owned := 0
+	for lane, count := range waiting {
+		if lane.Owner == job.Owner {
+			owned += count
+		}
+	}
+	return owned < max(1, share) || job.Attended && !job.Heavy && waiting[job.Lane()] < share
+}
+
+func sum(counts map[store.Lane]int) (total int) {
 	for _, count := range counts {
 		total += count
 	}

@@ -61,7 +61,9 @@ func (s *Service) describe(ctx context.Context, record store.Job) (job Job, err 
 	case store.Succeeded:
 		job.Progress = store.Progress{Stage: "done", Fraction: 1}
 		_, job.HasEmbedding = record.Output.Files[embeddingFile]
-		job.Result, err = readFile(ctx, s.store, record.ID, record.Output, summaryFile)
+		if job.Result = record.Summary; job.Result == nil {
+			job.Result, err = s.readFile(ctx, record.ID, record.Output, summaryFile)
+		}
 	}
 	return job, err
 }
@@ -131,7 +133,7 @@ func (s *Service) List(ctx context.Context, query store.Query) ([]Job, store.Ent
 	jobs := make([]Job, 0, len(records))
 	for _, record := range records {
 		job, err := s.describe(ctx, record)
-		if err == nil {
+		if err == nil || errors.Is(err, store.ErrLost) { // one damaged job must not hide the others
 			jobs = append(jobs, job)
 		} else if !errors.Is(err, store.ErrNotFound) {
 			return nil, store.Entry{}, err
@@ -165,7 +167,7 @@ func (s *Service) Delete(ctx context.Context, owner, id string) error {
 			return err
 		}
 		if err := s.store.Delete(context.WithoutCancel(ctx), record.Entry); !errors.Is(err, store.ErrConflict) {
-			s.cache.expire(func(job string) bool { return job != id })
+			s.cache.forget(id)
 			return err
 		}
 	}

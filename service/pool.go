@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
+	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -18,24 +18,30 @@ var (
 	errSuperseded = errors.New("the job was cancelled, deleted or given to another worker")
 )
 
-// pool starts jobs as the schedule allows. Its state belongs to the goroutine of run.
+// heavyAfter is the running time at which a job counts as heavy, whatever was expected of it.
+const heavyAfter = time.Second
+
+// pool starts jobs as the schedule allows.
 type pool struct {
 	*Service
+	attempts sync.WaitGroup
+
+	mu       sync.Mutex
+	ctx      context.Context // of the attempts; nil while none may start
 	schedule schedule
-	running  map[string]store.Entry
+	running  map[string]runningJob
 	// Queued revisions that are known to be gone, until the index shows it too.
 	taken map[string]uint64
-	ended chan attemptEnd
 }
 
-type attemptEnd struct {
-	job   store.Entry
-	taken bool
+type runningJob struct {
+	store.Entry
+	since time.Time
 }
 
 func newPool(s *Service) *pool {
 	return &pool{
-		Service: s, running: map[string]store.Entry{}, taken: map[string]uint64{}, ended: make(chan attemptEnd),
+		Service: s, running: map[string]runningJob{}, taken: map[string]uint64{},
 		schedule: schedule{workers: s.config.Workers, memory: s.memory, served: map[store.Lane]int{}},
 	}
 }
@@ -49,13 +55,13 @@ func (p *pool) run(ctx context.Context) {
 	defer stop()
 	attempts, handBack := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer handBack(nil)
-	ticks := time.Tick(p.pulsePeriod())
-	for ctx.Err() == nil {
+	p.mu.Lock()
+	p.ctx = attempts
+	p.mu.Unlock()
+	for ticks := time.Tick(p.pulsePeriod()); ctx.Err() == nil; {
 		freed := p.memory.nextRelease()
-		p.dispatch(attempts)
+		p.dispatch()
 		select {
-		case end := <-p.ended:
-			p.retire(end)
 		case <-ticks:
 			p.store.Send(store.Pulse{Capacity: p.memory.capacity})
 		case <-changed:
@@ -63,25 +69,55 @@ func (p *pool) run(ctx context.Context) {
 		case <-ctx.Done():
 		}
 	}
+	p.mu.Lock()
+	p.ctx = nil
+	p.mu.Unlock()
 	defer time.AfterFunc(p.config.ShutdownGrace, func() { handBack(errShutdown) }).Stop()
-	for len(p.running) > 0 {
-		p.retire(<-p.ended)
+	p.attempts.Wait()
+}
+
+func (p *pool) dispatch() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for p.startNext(p.candidates(), p.attemptQueued) {
 	}
 }
 
-func (p *pool) dispatch(ctx context.Context) {
-	for len(p.running) <= p.config.Workers {
-		job, ok := p.schedule.next(p.candidates(ctx), slices.Collect(maps.Values(p.running)))
-		if !ok {
-			return
-		}
-		p.running[job.ID] = job
+// offer runs the attempt at once, if the job would be the next to start were it queued. On a
+// cluster it declines, and leaves the job to whichever worker claims it.
+func (p *pool) offer(job store.Entry, attempt func(context.Context)) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if _, running := p.running[job.ID]; running || p.ctx == nil || !p.store.Embedded() || len(p.candidates()) > 0 {
+		return false
+	}
+	return p.startNext([]store.Entry{job}, func(ctx context.Context, _ store.Entry) bool {
+		attempt(ctx)
+		return false
+	})
+}
+
+// startNext starts at most one of the jobs. Its attempt tells whether that revision has left the queue.
+func (p *pool) startNext(jobs []store.Entry, attempt func(context.Context, store.Entry) (taken bool)) bool {
+	var running []store.Entry
+	for _, job := range p.running {
+		job.Heavy = job.Heavy || time.Since(job.since) > heavyAfter
+		running = append(running, job.Entry)
+	}
+	if len(running) > p.config.Workers {
+		return false
+	}
+	job, ok := p.schedule.next(jobs, running)
+	if ok {
+		p.running[job.ID] = runningJob{job, time.Now()}
 		p.metrics.busy.Set(float64(len(p.running)))
-		go func() { p.ended <- attemptEnd{job: job, taken: p.attempt(ctx, job)} }()
+		ctx := p.ctx
+		p.attempts.Go(func() { p.retire(job, attempt(ctx, job)) })
 	}
+	return ok
 }
 
-func (p *pool) candidates(ctx context.Context) []store.Entry {
+func (p *pool) candidates() []store.Entry {
 	maps.DeleteFunc(p.taken, func(id string, revision uint64) bool {
 		shown, _ := p.store.Peek(id)
 		return shown.Revision != revision
@@ -97,7 +133,7 @@ func (p *pool) candidates(ctx context.Context) []store.Entry {
 	})
 	if p.store.Embedded() {
 		for _, job := range oversized {
-			p.failOversized(ctx, job)
+			p.failOversized(p.ctx, job)
 		}
 	}
 	return heads
@@ -113,11 +149,14 @@ func (p *pool) failOversized(ctx context.Context, entry store.Entry) {
 	}
 }
 
-func (p *pool) retire(end attemptEnd) {
-	delete(p.running, end.job.ID)
-	if end.taken {
-		p.taken[end.job.ID] = end.job.Revision
+// retire wakes run, by the release of the job's memory.
+func (p *pool) retire(job store.Entry, taken bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.running, job.ID)
+	if taken {
+		p.taken[job.ID] = job.Revision
 	}
-	p.memory.release(end.job.Memory, 0)
+	p.memory.release(job.Memory, 0)
 	p.metrics.busy.Set(float64(len(p.running)))
 }

@@ -43,7 +43,8 @@ func (s *schedule) next(heads, running []store.Entry) (store.Entry, bool) {
 }
 
 // hasSlot lets only the first in line start, so that small jobs cannot keep a large one out.
-// The exception is one light job beside other owners' heavy ones, even if all workers are busy.
+// The exception is one light job beside heavy ones, even if all workers are busy: any beside other
+// owners', and beside its own owner's if it is attended. Without keys there is only one owner.
 func (s *schedule) hasSlot(job store.Entry, place int, running []store.Entry) bool {
 	if mustRunAlone(job) || len(running) == 0 {
 		return place == 0 && len(running) == 0
@@ -51,7 +52,9 @@ func (s *schedule) hasSlot(job store.Entry, place int, running []store.Entry) bo
 	if place == 0 && len(running) < s.workers {
 		return true
 	}
-	return !job.Heavy && !slices.ContainsFunc(running, func(other store.Entry) bool { return !other.Heavy || other.Owner == job.Owner })
+	return !job.Heavy && !slices.ContainsFunc(running, func(other store.Entry) bool {
+		return !other.Heavy || other.Owner == job.Owner && !job.Attended
+	})
 }
 
 // spare is the memory that a heavy job leaves for that light one, unless it needs it to run at all.

@@ -26,7 +26,11 @@ type Config struct {
 	Lease         time.Duration // silence after which a worker is taken for dead
 	Limits        Limits
 	Log           *slog.Logger
+	Segment       Solver // nil for solver.Prepared.Segment
 }
+
+// Solver segments a picture. Tests give one that blocks or panics.
+type Solver func(*solver.Prepared, context.Context, solver.Options) (*solver.Result, error)
 
 // Limits bound what one job may bring.
 type Limits struct {
@@ -41,22 +45,25 @@ type Service struct {
 	memory   *ledger
 	cache    *cache
 	queue    gate
+	pool     *pool
 	metrics  *metrics
 	log      *slog.Logger
 	stopping atomic.Bool
 	stopped  chan struct{}
-	// segment is the solver, which tests replace by one that blocks or panics.
-	segment func(*solver.Prepared, context.Context, solver.Options) (*solver.Result, error)
 }
 
 // New makes a service on an open store, and registers its metrics.
 func New(jobs *store.Store, config Config, registry prometheus.Registerer) *Service {
+	if config.Segment == nil {
+		config.Segment = (*solver.Prepared).Segment
+	}
 	s := &Service{
 		config: config, store: jobs, log: config.Log, cache: newCache(config.CacheSize),
-		stopped: make(chan struct{}), segment: (*solver.Prepared).Segment,
+		stopped: make(chan struct{}),
 	}
 	s.memory = newLedger(config.MemoryLimit, s.cache)
 	s.metrics = newMetrics(s, registry)
+	s.pool = newPool(s)
 	return s
 }
 
@@ -71,7 +78,7 @@ func (s *Service) Work(ctx context.Context) {
 	}
 	upkeep := s.startUpkeep(ctx)
 	defer upkeep.Wait()
-	newPool(s).run(ctx)
+	s.pool.run(ctx)
 }
 
 // Stopped is closed when Work has returned.

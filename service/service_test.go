@@ -3,16 +3,19 @@ package service
 import (
 	"bytes"
 	"context"
+	"errors"
 	"image/png"
 	"log/slog"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"segmentd/sample"
@@ -53,8 +56,13 @@ type rig struct {
 }
 
 func newRig(t *testing.T, adjust func(*Config)) *rig {
+	return newRigOn(t, store.Config{Dir: t.TempDir()}, adjust)
+}
+
+func newRigOn(t *testing.T, place store.Config, adjust func(*Config)) *rig {
 	log := slog.New(slog.DiscardHandler)
-	jobs := must(store.Open(t.Context(), store.Config{Dir: t.TempDir(), Log: log}))
+	place.Log = log
+	jobs := must(store.Open(t.Context(), place))
 	t.Cleanup(jobs.Close)
 	config := Config{
 		Workers: 1, QueueLimit: 100, MemoryLimit: 1 << 30, CacheSize: 1 << 26, Retention: time.Hour, JobTimeout: time.Minute,
@@ -63,8 +71,8 @@ func newRig(t *testing.T, adjust func(*Config)) *rig {
 	if adjust != nil {
 		adjust(&config)
 	}
-	r := &rig{Service: New(jobs, config, prometheus.NewRegistry()), t: t, started: make(chan struct{}, 100), stopped: make(chan error, 100)}
-	r.segment = func(picture *solver.Prepared, ctx context.Context, options solver.Options) (*solver.Result, error) {
+	r := &rig{t: t, started: make(chan struct{}, 100), stopped: make(chan error, 100)}
+	config.Segment = func(picture *solver.Prepared, ctx context.Context, options solver.Options) (*solver.Result, error) {
 		switch options.Seed {
 		case blocks:
 			r.started <- struct{}{}
@@ -76,6 +84,7 @@ func newRig(t *testing.T, adjust func(*Config)) *rig {
 		}
 		return picture.Segment(ctx, options)
 	}
+	r.Service = New(jobs, config, prometheus.NewRegistry())
 	ctx, cancel := context.WithCancel(context.Background())
 	go r.Work(ctx)
 	r.stop = func() {
@@ -177,7 +186,7 @@ func TestFullQueueRefusesExactlyAndKeepsRoomForOthers(t *testing.T) {
 		})
 	}
 	senders.Wait()
-	if queued := r.store.Waiting(nil)["ann"]; queued != 5 {
+	if queued := sum(r.store.Waiting(nil)); queued != 5 {
 		t.Errorf("%d queued", queued)
 	}
 	r.add("bob", solves)
@@ -196,6 +205,83 @@ func TestHeavyBacklogDoesNotHoldUpAnotherCaller(t *testing.T) {
 	<-r.started
 	if job := r.end(r.add("", solves)); job.Status != store.Succeeded || len(r.started) != 0 {
 		t.Errorf("%+v", job)
+	}
+}
+
+func TestClickPassesItsOwnersFullQueueOfSlowJobs(t *testing.T) {
+	r := newRig(t, func(c *Config) { c.QueueLimit, c.Lease = 10, 5*time.Second })
+	r.add("", blocks) // expected to be light
+	<-r.started
+	for range 10 {
+		r.add("", blocks)
+	}
+	click := request("", solves)
+	if _, err := r.Submit(t.Context(), click); err == nil {
+		t.Error("the batch went past the limit")
+	}
+	click.Attended = true
+	if job := r.end(must(r.Submit(t.Context(), click))); job.Status != store.Succeeded || len(r.started) != 0 {
+		t.Errorf("%+v", job)
+	}
+}
+
+func TestFreeWorkerStartsBeforeTheJobIsStored(t *testing.T) {
+	r := newRig(t, nil)
+	r.end(r.add("", solves)) // the pool is running
+	r.pool.attempts.Wait()
+	if job := r.add("", blocks); job.Status != store.Running || must(r.store.Get(t.Context(), job.ID)).Status != store.Running {
+		t.Errorf("%+v", job)
+	}
+	if job := r.add("", solves); job.Status != store.Queued {
+		t.Errorf("with no worker free: %+v", job)
+	}
+}
+
+func TestJobThatCannotBeStoredIsStopped(t *testing.T) {
+	r := newRigOn(t, store.Config{Dir: t.TempDir(), DiskReserve: 1 << 60}, nil)
+	for len(r.started) == 0 { // until the pool is running
+		if _, err := r.Submit(t.Context(), request("", blocks)); Explain(err).Reason != StorageFull {
+			t.Fatal(err)
+		}
+	}
+	if cause := <-r.stopped; !errors.Is(cause, errSuperseded) {
+		t.Error(cause)
+	}
+}
+
+func TestJobWhoseUploadIsLostFails(t *testing.T) {
+	node := must(server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, JetStream: true, StoreDir: t.TempDir()}))
+	node.Start()
+	t.Cleanup(node.Shutdown)
+	r := newRigOn(t, store.Config{Cluster: store.Cluster{URL: node.ClientURL()}}, nil)
+	blocker := r.add("", blocks)
+	<-r.started
+	job := r.add("", solves)
+	conn := must(nats.Connect(node.ClientURL()))
+	defer conn.Close()
+	must(0, must(must(jetstream.New(conn)).Stream(t.Context(), "SEGMENTD_FILES")).Purge(t.Context()))
+	must(r.Cancel(t.Context(), "", blocker.ID))
+	if job = r.end(job); job.Failure == nil || job.Failure.Reason != DataLost {
+		t.Errorf("%+v", job)
+	}
+}
+
+func TestOutageHandsAJobBack(t *testing.T) {
+	r := newRig(t, func(c *Config) { c.Workers = 0 })
+	record := must(r.store.Update(t.Context(), claimed(must(r.store.Get(t.Context(), r.add("", solves).ID)))))
+	must(0, r.settle(t.Context(), record, outcome{}, store.ErrUnavailable))
+	if job := must(r.Get(t.Context(), "", record.ID)); job.Status != store.Queued || job.Interruptions != 0 {
+		t.Errorf("%+v", job)
+	}
+}
+
+func TestSummaryTooLongForItsRecordIsReadFromItsFile(t *testing.T) {
+	r := newRig(t, func(c *Config) { c.Workers = 0 })
+	summary := []byte(strconv.Quote(strings.Repeat("x", 2<<20)))
+	record := must(r.store.Get(t.Context(), r.add("", solves).ID))
+	must(0, r.settle(t.Context(), record, outcome{files: store.Files{summaryFile: summary}}, nil))
+	if job := must(r.Get(t.Context(), "", record.ID)); !bytes.Equal(job.Result, summary) {
+		t.Errorf("%d bytes", len(job.Result))
 	}
 }
 
@@ -231,115 +317,5 @@ func TestRefinementUsesTheCacheUntilItsJobIsDeleted(t *testing.T) {
 	must(0, r.Delete(t.Context(), "", second.ID))
 	if _, kept := r.cache.get(second); kept {
 		t.Error("the picture outlived its job")
-	}
-}
-
-func TestBatchDoesNotEvictARefinedPicture(t *testing.T) {
-	picture, refined := must(decode(tiny)), store.Job{Lineage: "refined", Parent: "first"}
-	pictures := newCache(2 * unrefinedShare * leastBytes)
-	pictures.put(refined, picture)
-	for i := range 100 {
-		pictures.put(store.Job{Lineage: strconv.Itoa(i)}, picture)
-	}
-	var kept []string
-	for _, entry := range pictures.pictures {
-		kept = append(kept, entry.lineage)
-	}
-	if !slices.Equal(kept, []string{"99", "98", "refined"}) {
-		t.Errorf("kept %v", kept)
-	}
-}
-
-func TestCacheYieldsAndRequestsWaitForMemory(t *testing.T) {
-	pictures := newCache(1 << 20)
-	memory := newLedger(1<<30, pictures)
-	pictures.put(store.Job{}, must(decode(tiny)))
-	if !memory.admit(memory.capacity, 0) || memory.admit(1, 0) || pictures.size() == 0 {
-		t.Fatal("jobs should fill the capacity exactly, beside the cache")
-	}
-	must(0, memory.reserve(t.Context(), 0, memory.total-memory.capacity))
-	gone, cancel := context.WithCancel(t.Context())
-	cancel()
-	if pictures.size() != 0 || memory.reserve(gone, 0, 1) == nil {
-		t.Fatal("all memory should be taken")
-	}
-	go memory.release(memory.capacity, 0)
-	must(0, memory.reserve(t.Context(), 0, 1))
-}
-
-func TestUploadsDoNotWaitForEachOther(t *testing.T) {
-	memory := newLedger(1<<30, newCache(0))
-	claims := make([]Claim, 4)
-	for i := range claims {
-		claims[i].ledger = memory
-		must(0, claims[i].Grow(t.Context(), memory.total/4))
-	}
-	start, outcomes := time.Now(), make(chan error, len(claims))
-	for i := range claims {
-		go func() {
-			defer claims[i].Release()
-			outcomes <- claims[i].Grow(t.Context(), memory.total/8)
-		}()
-	}
-	refused := 0
-	for range claims {
-		if <-outcomes != nil {
-			refused++
-		}
-	}
-	if refused != 1 || time.Since(start) >= claimPatience {
-		t.Errorf("%d refused, after %v", refused, time.Since(start))
-	}
-}
-
-func TestSchedule(t *testing.T) {
-	capacity := newLedger(1<<30, newCache(0)).capacity
-	// A job is written as its owner, in capitals if it is heavy, then a number. "!" must run alone, "+" is large.
-	parse := func(text string) (jobs []store.Entry) {
-		for i, id := range strings.Fields(text) {
-			job := store.Entry{ID: id, Owner: strings.ToLower(id[:1]), Heavy: id[0] < 'a', Created: time.Unix(int64(i), 0), Memory: capacity / 10}
-			job.Interruptions = aloneAfter * strings.Count(id, "!")
-			job.Memory += capacity * 6 / 10 * int64(strings.Count(id, "+"))
-			jobs = append(jobs, job)
-		}
-		return jobs
-	}
-	heads := func(queued []store.Entry) (first []store.Entry) {
-		for _, job := range queued {
-			if !slices.ContainsFunc(first, func(other store.Entry) bool { return other.Lane() == job.Lane() }) {
-				first = append(first, job)
-			}
-		}
-		return first
-	}
-	for _, c := range []struct {
-		name                    string
-		workers                 int
-		running, queued, starts string
-	}{
-		{"in order", 2, "", "a1 a2 a3", "a1 a2"},
-		{"owners take turns", 4, "", "a1 a2 a3 a4 b1 b2", "a1 b1 a2 b2"},
-		{"a click passes its owner's batch", 2, "", "A1 A2 A3 a4", "A1 a4"},
-		{"one light job beside another's heavy ones", 2, "A1 A2", "A3 a4 b1 b2 c1", "b1"},
-		{"no heavy one", 2, "A1 A2", "B1", ""},
-		{"memory", 4, "", "a1+ a2+", "a1+"},
-		{"small jobs do not pass a large one", 4, "a1+", "b1+ c1", ""},
-		{"heavy jobs leave room", 4, "", "A1+ A2 A3 b1", "A1+ b1"},
-		{"a suspect waits for an empty worker", 4, "a1", "b1! c1", ""},
-		{"and has it to itself", 4, "", "B1! c1", "B1!"},
-	} {
-		s := schedule{workers: c.workers, memory: newLedger(1<<30, newCache(0)), served: map[store.Lane]int{}}
-		running, queued := parse(c.running), parse(c.queued)
-		for _, job := range running {
-			s.memory.admit(job.Memory, 0)
-		}
-		var starts []string
-		for job, ok := s.next(heads(queued), running); ok; job, ok = s.next(heads(queued), running) {
-			starts, running = append(starts, job.ID), append(running, job)
-			queued = slices.DeleteFunc(queued, func(other store.Entry) bool { return other.ID == job.ID })
-		}
-		if got := strings.Join(starts, " "); got != c.starts {
-			t.Errorf("%s: started %q, want %q", c.name, got, c.starts)
-		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -20,6 +21,7 @@ import (
 type Request struct {
 	Owner          string // empty where the server has no keys
 	IdempotencyKey string
+	Attended       bool // somebody waits for the answer
 	Params         map[string]string
 	Upload
 }
@@ -38,7 +40,7 @@ func (s *Service) Refine(ctx context.Context, parent string, request Request) (J
 
 func (s *Service) submit(ctx context.Context, request Request, parent string) (Job, error) {
 	job := store.Job{
-		Entry:  store.Entry{ID: uuid.Must(uuid.NewV7()).String(), Owner: request.Owner, Status: store.Queued},
+		Entry:  store.Entry{ID: uuid.Must(uuid.NewV7()).String(), Owner: request.Owner, Status: store.Queued, Attended: request.Attended},
 		Parent: parent, Lineage: rand.Text(), Sent: request.Params,
 	}
 	if request.IdempotencyKey != "" {
@@ -60,7 +62,7 @@ func (s *Service) submit(ctx context.Context, request Request, parent string) (J
 	if err := s.assess(ctx, claim, &job, request.Parts); err != nil {
 		return Job{}, err
 	}
-	stored, err := s.enqueue(ctx, job, request.files())
+	stored, err := s.enqueue(ctx, job, request.Upload)
 	if errors.Is(err, store.ErrConflict) {
 		return s.replay(ctx, stored, job)
 	}
@@ -71,7 +73,8 @@ func (s *Service) submit(ctx context.Context, request Request, parent string) (J
 	return s.describe(ctx, stored)
 }
 
-func (s *Service) enqueue(ctx context.Context, job store.Job, input store.Files) (store.Job, error) {
+// enqueue stores a job. If a worker is free, that solves it meanwhile, and the first record is its claim.
+func (s *Service) enqueue(ctx context.Context, job store.Job, upload Upload) (store.Job, error) {
 	leave, err := s.queue.enter(job.Entry, s.store, s.config.QueueLimit)
 	if err != nil {
 		return store.Job{}, err
@@ -79,7 +82,13 @@ func (s *Service) enqueue(ctx context.Context, job store.Job, input store.Files)
 	defer leave()
 	job.Created = time.Now().UTC()
 	// A client that hangs up now leaves a whole job, which its retry finds.
-	return s.store.Create(context.WithoutCancel(ctx), job, input)
+	ctx = context.WithoutCancel(ctx)
+	running := claimed(job)
+	create := sync.OnceValues(func() (store.Job, error) { return s.store.Create(ctx, running, upload.files()) })
+	if s.pool.offer(job.Entry, func(ctx context.Context) { s.attempt(ctx, running, &upload, create) }) {
+		return create()
+	}
+	return s.store.Create(ctx, job, upload.files())
 }
 
 func (s *Service) inherit(ctx context.Context, claim *Claim, job *store.Job, upload *Upload) error {

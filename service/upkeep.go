@@ -9,17 +9,16 @@ import (
 	"segmentd/store"
 )
 
-// startUpkeep runs the periodic tasks until ctx ends.
+// startUpkeep runs the periodic tasks, from now until ctx ends.
 func (s *Service) startUpkeep(ctx context.Context) *sync.WaitGroup {
 	var tasks sync.WaitGroup
 	every := func(period time.Duration, task func()) {
 		tasks.Go(func() {
-			for ticks := time.Tick(period); ; {
+			for ticks := time.Tick(period); ctx.Err() == nil; {
+				task()
 				select {
 				case <-ctx.Done():
-					return
 				case <-ticks:
-					task()
 				}
 			}
 		})
@@ -57,16 +56,14 @@ func (s *Service) recoverJob(ctx context.Context, entry store.Entry) error {
 }
 
 func (s *Service) expire(ctx context.Context, period time.Duration) {
-	if !s.store.IndexesAll() {
-		s.cache.expire(func(string) bool { return true })
-		return
+	if s.store.IndexesAll() {
+		if err := s.store.Sweep(ctx, time.Now().Add(-s.config.Retention), period); err != nil && ctx.Err() == nil {
+			s.log.Error("cannot remove expired jobs", "error", err)
+		}
 	}
-	// Overwriting old files may take a twentieth of the time.
-	if err := s.store.Sweep(ctx, time.Now().Add(-s.config.Retention), period/20); err != nil && ctx.Err() == nil {
-		s.log.Error("cannot remove expired jobs", "error", err)
+	for _, id := range s.cache.expire() {
+		if _, err := s.store.Get(ctx, id); errors.Is(err, store.ErrNotFound) {
+			s.cache.forget(id)
+		}
 	}
-	s.cache.expire(func(id string) bool {
-		_, exists := s.store.Peek(id)
-		return exists
-	})
 }

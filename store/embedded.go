@@ -15,16 +15,15 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
-	"github.com/shirou/gopsutil/v4/disk"
 )
 
 // embedded is a NATS server inside this process, with no socket.
 type embedded struct {
-	dir     string
-	reserve int64
-	log     *slog.Logger
-	lock    *flock.Flock
-	server  atomic.Pointer[server.Server]
+	dir    string
+	disk   *disk
+	log    *slog.Logger
+	lock   *flock.Flock
+	server atomic.Pointer[server.Server]
 	// After one failed write NATS refuses all others until it is restarted.
 	broken     atomic.Bool
 	restarting sync.Mutex
@@ -34,15 +33,10 @@ func startEmbedded(config Config) (*embedded, error) {
 	if err := os.MkdirAll(config.Dir, 0o700); err != nil {
 		return nil, fmt.Errorf("making the data folder: %w", err)
 	}
-	usage, err := disk.Usage(config.Dir)
-	if err != nil {
-		return nil, fmt.Errorf("measuring the data folder's disk: %w", err)
-	}
 	e := &embedded{
-		dir:     config.Dir,
-		reserve: cmp.Or(config.DiskReserve, min(256<<20, int64(usage.Total/10))),
-		log:     config.Log,
-		lock:    flock.New(filepath.Join(config.Dir, "lock"), flock.SetPermissions(0o600)),
+		dir:  config.Dir,
+		log:  config.Log,
+		lock: flock.New(filepath.Join(config.Dir, "lock"), flock.SetPermissions(0o600)),
 	}
 	locked, err := e.lock.TryLock()
 	if err != nil {
@@ -51,13 +45,17 @@ func startEmbedded(config Config) (*embedded, error) {
 	if !locked {
 		return nil, fmt.Errorf("the data folder %s is in use by another server: stop that one, or choose another folder", config.Dir)
 	}
-	if err := e.start(); err != nil {
+	if e.disk, err = openDisk(config.Dir, config.DiskReserve); err != nil {
 		return nil, errors.Join(err, e.lock.Unlock())
+	}
+	if err := e.start(); err != nil {
+		return nil, errors.Join(err, e.disk.spare.Close(), e.lock.Unlock())
 	}
 	return e, nil
 }
 
 func (e *embedded) start() error {
+	e.dropBlockCopies()
 	instance, err := server.NewServer(&server.Options{
 		ServerName: "embedded", DontListen: true, NoSigs: true,
 		JetStream: true, StoreDir: e.dir, SyncAlways: true,
@@ -90,7 +88,7 @@ func (e *embedded) close() {
 	defer e.restarting.Unlock()
 	e.broken.Store(false)
 	e.stop()
-	_ = e.lock.Unlock() // the end of the process releases it too
+	_ = errors.Join(e.disk.spare.Close(), e.lock.Unlock()) // the end of the process releases them too
 }
 
 // InProcessConn lets the client reconnect after a restart.
@@ -98,12 +96,32 @@ func (e *embedded) InProcessConn() (net.Conn, error) {
 	return e.server.Load().InProcessConn()
 }
 
-func (e *embedded) free() (int64, error) {
-	usage, err := disk.Usage(e.dir)
-	if err != nil {
-		return 0, fmt.Errorf("%w: %w", ErrUnavailable, err)
+func (e *embedded) blockFolder(stream string) string {
+	return filepath.Join(e.dir, server.JetStreamStoreDir, server.DEFAULT_GLOBAL_ACCOUNT, "streams", stream, "msgs")
+}
+
+// dropSubjectList removes the file in which NATS lists all subjects, and so job ids, every two
+// minutes. It only speeds up a start after a shutdown, which writes it anew.
+func (e *embedded) dropSubjectList(stream string) {
+	_ = os.Remove(filepath.Join(e.blockFolder(stream), "index.db")) // mostly there is none
+}
+
+// dropBlockCopies removes what a crash left of a block's rewriting. NATS neither reads nor removes it.
+func (e *embedded) dropBlockCopies() {
+	for _, stream := range []string{jobStream, fileStream} {
+		files, _ := os.ReadDir(e.blockFolder(stream)) // a new store has no folder
+		for _, file := range files {
+			if ending := filepath.Ext(file.Name()); ending == ".tmp" || ending == ".new" {
+				_ = os.Remove(filepath.Join(e.blockFolder(stream), file.Name())) // or else the next start does
+			}
+		}
 	}
-	return int64(usage.Free), nil
+}
+
+func (s *Store) noteFailedWrite() {
+	if s.Embedded() {
+		s.embedded.broken.Store(true)
+	}
 }
 
 // repair restarts a server whose disk filled under it, once there is room again.
@@ -121,29 +139,6 @@ func (e *embedded) repair(conn *nats.Conn) error {
 	e.broken.Store(false)
 	// A request sent before the client notices the restart would wait out its timeout.
 	return conn.ForceReconnect()
-}
-
-// How much of the reserve a write must leave, in 64ths. Uploads stop first, so that accepted jobs
-// can finish, and records last, so that jobs can still be deleted.
-const (
-	forUpload = 64
-	forResult = 16
-	forRecord = 1
-)
-
-// ensureRoom refuses a write before the disk does.
-func (s *Store) ensureRoom(size int, share int64) error {
-	if !s.Embedded() {
-		return nil
-	}
-	free, err := s.embedded.free()
-	if err != nil {
-		return err
-	}
-	if free-int64(size) < s.embedded.reserve/forUpload*share {
-		return ErrFull
-	}
-	return s.embedded.repair(s.conn)
 }
 
 // natsLog passes on the embedded server's complaints.

@@ -9,7 +9,9 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -45,6 +47,18 @@ func (b Bundle) Size() (size int64) {
 
 func (b Bundle) subject(id string, chunk int) string {
 	return fileSubject + id + "." + b.Name + "." + strconv.Itoa(chunk)
+}
+
+func parseChunkSubject(subject string) (id, bundle string) {
+	id, rest, _ := strings.Cut(strings.TrimPrefix(subject, fileSubject), ".")
+	bundle, _, _ = strings.Cut(rest, ".")
+	return id, bundle
+}
+
+// isWriting tells whether this process has yet to attach the bundle to a record.
+func (s *Store) isWriting(bundle string) bool {
+	_, writing := s.writing.Load(bundle)
+	return writing
 }
 
 // pack copies only the small files.
@@ -115,18 +129,26 @@ func (s *Store) Read(ctx context.Context, id string, bundle Bundle, names ...str
 	return files, nil
 }
 
-// readChunk tries again while the job exists: the replica that answered may be behind the leader.
+// readChunk fails with ErrNotFound if the job has gone, and with ErrLost if only the chunk has.
 func (s *Store) readChunk(ctx context.Context, id string, bundle Bundle, chunk int) ([]byte, error) {
-	return retry(ctx, s, func(ctx context.Context) ([]byte, error) {
-		message, err := s.files.GetLastMsgForSubject(ctx, bundle.subject(id, chunk))
-		if err == nil {
-			return message.Data, nil
-		}
-		if errors.Is(err, jetstream.ErrMsgNotFound) && !s.Embedded() {
-			if _, err := s.Get(ctx, id); !errors.Is(err, ErrNotFound) {
-				return nil, fmt.Errorf("chunk %d of job %s is missing", chunk, id)
-			}
-		}
+	subject := bundle.subject(id, chunk)
+	message, err := s.last(ctx, s.files, subject)
+	if err == nil {
+		return message.Data, nil
+	}
+	if !errors.Is(err, ErrNotFound) {
 		return nil, err
-	})
+	}
+	stored, err := s.askLeader(ctx, s.files, server.JSApiMsgGetRequest{LastFor: subject})
+	if err == nil {
+		return stored.Data, nil
+	}
+	if !errors.Is(err, ErrNotFound) {
+		return nil, err
+	}
+	job, err := s.Get(ctx, id)
+	if err == nil && job.has(bundle.Name) {
+		return nil, fmt.Errorf("%w: %s", ErrLost, subject)
+	}
+	return nil, cmp.Or(err, ErrNotFound)
 }

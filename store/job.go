@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 )
 
 // formatVersion is that of the records and, through them, of their files. Every later version
@@ -37,13 +40,14 @@ type Entry struct {
 	Status        Status    `json:"status"`
 	Created       time.Time `json:"created,omitzero"`
 	Finished      time.Time `json:"finished,omitzero"`
-	Memory        int64     `json:"memory,omitempty"` // bytes needed to run it
-	Heavy         bool      `json:"heavy,omitempty"`  // too slow for a person to wait for
+	Memory        int64     `json:"memory,omitempty"`   // bytes needed to run it
+	Heavy         bool      `json:"heavy,omitempty"`    // too slow for a person to wait for
+	Attended      bool      `json:"attended,omitempty"` // its sender waits for it
 	Interruptions int       `json:"interruptions,omitempty"`
 	Revision      uint64    `json:"-"`
 }
 
-// Job is a record. What users send or get is in its files, which deletion overwrites.
+// Job is a record. The pictures, marks and labels are in its files.
 type Job struct {
 	Entry
 	Started     time.Time         `json:"started,omitzero"`
@@ -57,8 +61,19 @@ type Job struct {
 	Failure     Failure           `json:"failure,omitzero"`
 	Input       Bundle            `json:"input,omitzero"`
 	Output      Bundle            `json:"output,omitzero"`
-	Remains     []uint64          `json:"remains,omitempty"` // of a tombstone: the chunks to erase
+	Remains     []uint64          `json:"remains,omitempty"`  // of a tombstone: the chunks to erase
+	Replaces    uint64            `json:"replaces,omitempty"` // and the job's last revision
+	// Summary is JSON that a poll gets without reading a file. It is kept in a header of the
+	// message, which spares the index the parsing, and only up to maxSummary bytes.
+	Summary json.RawMessage `json:"-"`
 }
+
+const (
+	summaryHeader = "Summary"
+	maxSummary    = 8 << 10
+)
+
+func (j Job) has(bundle string) bool { return bundle == j.Input.Name || bundle == j.Output.Name }
 
 // Failure says why a job failed.
 type Failure struct {
@@ -66,15 +81,27 @@ type Failure struct {
 	Detail string `json:"detail"`
 }
 
-func decodeJob(data []byte, revision uint64) (Job, error) {
+func encodeJob(job Job) (*nats.Msg, error) {
+	data, err := json.Marshal(job)
+	message := &nats.Msg{Subject: jobSubject + job.ID, Data: data, Header: nats.Header{}}
+	if len(job.Summary) > 0 && len(job.Summary) <= maxSummary {
+		message.Header.Set(summaryHeader, string(job.Summary))
+	}
+	return message, err
+}
+
+func decodeJob(message *jetstream.RawStreamMsg) (Job, error) {
 	var job Job
-	err := json.Unmarshal(data, &job)
+	err := json.Unmarshal(message.Data, &job)
 	if job.Version > formatVersion {
 		err = fmt.Errorf("it has format %d, and this server reads up to %d: upgrade the server", job.Version, formatVersion)
 	}
 	if err != nil {
-		return Job{}, fmt.Errorf("%w: record %d: %w", ErrUnavailable, revision, err)
+		return Job{}, fmt.Errorf("%w: record %d: %w", ErrUnavailable, message.Sequence, err)
 	}
-	job.Revision = revision
+	job.Revision = message.Sequence
+	if summary := message.Header.Get(summaryHeader); summary != "" {
+		job.Summary = json.RawMessage(summary)
+	}
 	return job, nil
 }

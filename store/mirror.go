@@ -38,9 +38,12 @@ func (s *Store) startMirror(ctx context.Context) error {
 
 // preload is a fast start for catchUp, which does whatever it leaves.
 func (s *Store) preload(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, s.attemptTimeout())
+	creating, cancel := context.WithTimeout(ctx, s.attemptTimeout())
 	defer cancel()
-	consumer, err := s.jobs.CreateConsumer(ctx, jetstream.ConsumerConfig{AckPolicy: jetstream.AckNonePolicy, Replicas: 1, MemoryStorage: true})
+	consumer, err := s.jobs.CreateConsumer(creating, jetstream.ConsumerConfig{
+		DeliverPolicy: jetstream.DeliverLastPerSubjectPolicy, FilterSubject: jobSubject + "*",
+		AckPolicy: jetstream.AckNonePolicy, Replicas: 1, MemoryStorage: true,
+	})
 	if err != nil {
 		return
 	}
@@ -80,11 +83,8 @@ func (s *Store) follow(ctx context.Context, changes <-chan *nats.Msg) {
 			}
 		case change := <-changes:
 			revision, _ := strconv.ParseUint(change.Header.Get(jetstream.SequenceHeader), 10, 64)
-			if revision == s.index.seen()+1 {
-				s.apply(revision, change.Data)
-			} else {
-				_ = s.readUpTo(ctx, revision)
-			}
+			s.applyIfNext(revision, change.Data)
+			_ = s.readUpTo(ctx, revision)
 		}
 	}
 }
@@ -100,7 +100,7 @@ func (s *Store) catchUp(ctx context.Context) error {
 
 func (s *Store) readUpTo(ctx context.Context, revision uint64) error {
 	for seen := s.index.seen(); seen < revision; seen = s.index.seen() {
-		message, err := s.next(ctx, s.jobs, seen+1)
+		message, err := s.next(ctx, s.jobs, ">", seen+1)
 		if errors.Is(err, ErrNotFound) {
 			return nil // the rest has been removed
 		}
@@ -112,7 +112,13 @@ func (s *Store) readUpTo(ctx context.Context, revision uint64) error {
 	return nil
 }
 
-// apply takes a record of which all earlier ones have been applied.
+func (s *Store) applyIfNext(revision uint64, record []byte) {
+	if revision == s.index.seen()+1 {
+		s.apply(revision, record)
+	}
+}
+
+// apply takes a record of which all earlier ones have been applied, or have a later revision.
 func (s *Store) apply(revision uint64, record []byte) {
 	entry := Entry{Revision: revision}
 	if err := json.Unmarshal(record, &entry); err != nil || entry.Version != formatVersion {
@@ -123,13 +129,6 @@ func (s *Store) apply(revision uint64, record []byte) {
 		s.watchers.notify(entry.ID)
 		s.watchers.notify(AnyJob)
 	}
-}
-
-// next reads the first message of a stream that has at least that sequence number.
-func (s *Store) next(ctx context.Context, stream jetstream.Stream, sequence uint64) (*jetstream.RawStreamMsg, error) {
-	return retry(ctx, s, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
-		return stream.GetMsg(ctx, sequence, jetstream.WithGetMsgSubject(">"))
-	})
 }
 
 // Peek looks a job up in the index, which may be a moment behind Get.

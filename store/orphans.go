@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -44,7 +43,7 @@ func (s *Store) sweepFiles(ctx context.Context, cutoff time.Time, effort time.Du
 				return s.files.Purge(ctx, jetstream.WithPurgeSequence(r.chunks[to-1]+1))
 			})
 		} else {
-			err = s.removeChunks(ctx, r.chunks[from:to], s.files.DeleteMsg)
+			err = s.remove(ctx, s.files, s.files.DeleteMsg, r.chunks[from:to])
 		}
 		if err != nil {
 			return err
@@ -53,7 +52,7 @@ func (s *Store) sweepFiles(ctx context.Context, cutoff time.Time, effort time.Du
 	}
 	start := time.Now()
 	for _, sequence := range margins {
-		if err := s.erase(ctx, []uint64{sequence}); err != nil || time.Since(start) > effort {
+		if err := s.erase(ctx, s.files, sequence); err != nil || time.Since(start) > effort {
 			return err
 		}
 	}
@@ -63,7 +62,7 @@ func (s *Store) sweepFiles(ctx context.Context, cutoff time.Time, effort time.Du
 func (s *Store) findOrphans(ctx context.Context, cutoff time.Time) (found []stretch, err error) {
 	current := stretch{first: true}
 	for sequence := uint64(1); ; {
-		message, err := s.next(ctx, s.files, sequence)
+		message, err := s.next(ctx, s.files, ">", sequence)
 		if current.last = errors.Is(err, ErrNotFound); current.last || err == nil && !message.Time.Before(cutoff) {
 			return append(found, current), nil
 		}
@@ -86,14 +85,13 @@ func (s *Store) findOrphans(ctx context.Context, cutoff time.Time) (found []stre
 
 // isOrphan asks the record itself, since a mistake here would lose a job.
 func (s *Store) isOrphan(ctx context.Context, subject string) (bool, error) {
-	id, rest, _ := strings.Cut(strings.TrimPrefix(subject, fileSubject), ".")
-	bundle, _, _ := strings.Cut(rest, ".")
-	if _, uploading := s.uploads.Load(bundle); uploading {
+	id, bundle := parseChunkSubject(subject)
+	if s.isWriting(bundle) {
 		return false, nil
 	}
 	job, err := s.Get(ctx, id)
 	if errors.Is(err, ErrNotFound) {
 		return true, nil
 	}
-	return err == nil && !job.Status.Active() && bundle != job.Input.Name && bundle != job.Output.Name, err
+	return err == nil && !job.Status.Active() && !job.has(bundle), err
 }

@@ -7,14 +7,14 @@ import (
 	"github.com/google/btree"
 )
 
-// Lane is one owner's heavy or light jobs.
+// Lane is one owner's jobs of one kind.
 type Lane struct {
-	Owner string
-	Heavy bool
+	Owner           string
+	Heavy, Attended bool
 }
 
 // Lane is where the job waits.
-func (e Entry) Lane() Lane { return Lane{e.Owner, e.Heavy} }
+func (e Entry) Lane() Lane { return Lane{e.Owner, e.Heavy, e.Attended} }
 
 // queue is the index's view of unfinished jobs. No question about it costs more for a longer queue.
 type queue struct {
@@ -59,18 +59,18 @@ func (s *Store) Heads(wanted func(Entry) bool) (heads []Entry) {
 	return heads
 }
 
-// Waiting counts each owner's queued jobs. It includes those of the arriving ones, given as owners
+// Waiting counts each lane's queued jobs. It includes those of the arriving ones, given as lanes
 // by id, that are not stored yet.
-func (s *Store) Waiting(arriving map[string]string) map[string]int {
+func (s *Store) Waiting(arriving map[string]Lane) map[Lane]int {
 	s.index.mu.Lock()
 	defer s.index.mu.Unlock()
-	counts := map[string]int{}
+	counts := map[Lane]int{}
 	for lane, jobs := range s.index.queue.lanes {
-		counts[lane.Owner] += jobs.Len()
+		counts[lane] = jobs.Len()
 	}
-	for id, owner := range arriving {
+	for id, lane := range arriving {
 		if s.index.entries[id] == nil {
-			counts[owner]++
+			counts[lane]++
 		}
 	}
 	return counts

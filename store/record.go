@@ -3,12 +3,10 @@ package store
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -29,17 +27,11 @@ func (s *Store) latest(ctx context.Context, id string) (Job, error) {
 	if parsed, err := uuid.Parse(id); err != nil || parsed.String() != id {
 		return Job{}, ErrNotFound
 	}
-	message, err := s.lastRecord(ctx, id)
+	message, err := s.last(ctx, s.jobs, jobSubject+id)
 	if err != nil {
 		return Job{}, err
 	}
-	return decodeJob(message.Data, message.Sequence)
-}
-
-func (s *Store) lastRecord(ctx context.Context, id string) (*jetstream.RawStreamMsg, error) {
-	return retry(ctx, s, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
-		return s.jobs.GetLastMsgForSubject(ctx, jobSubject+id)
-	})
+	return decodeJob(message)
 }
 
 // Create stores the input, then the record, and returns when both are safe. If a job with that id
@@ -66,7 +58,7 @@ func (s *Store) Create(ctx context.Context, job Job, input Files) (Job, error) {
 		case existing.Status != deleted:
 			return existing, ErrConflict
 		default:
-			if err := s.erase(ctx, existing.Remains); err != nil {
+			if err := s.eraseBuried(ctx, existing, true); err != nil {
 				return Job{}, err
 			}
 		}
@@ -83,8 +75,8 @@ func (s *Store) Complete(ctx context.Context, job Job, output Files) (Job, error
 func (s *Store) attach(ctx context.Context, job *Job, bundle *Bundle, files Files, share int64) (Job, error) {
 	var chunks [][]byte
 	*bundle, chunks = pack(files)
-	s.uploads.Store(bundle.Name, nil)
-	defer s.uploads.Delete(bundle.Name)
+	s.writing.Store(bundle.Name, nil)
+	defer s.writing.Delete(bundle.Name)
 	written, err := s.writeChunks(ctx, job.ID, *bundle, chunks, share)
 	if err == nil {
 		var updated Job
@@ -93,56 +85,57 @@ func (s *Store) attach(ctx context.Context, job *Job, bundle *Bundle, files File
 			return updated, err
 		}
 	}
-	_ = s.erase(context.WithoutCancel(ctx), written) // or else Sweep does
+	_ = s.erase(context.WithoutCancel(ctx), s.files, written...) // or else Sweep does
 	return Job{}, err
 }
 
 // Update replaces the record from which job was read. It fails with ErrConflict if another
 // update came first.
 func (s *Store) Update(ctx context.Context, job Job) (Job, error) {
+	return s.write(ctx, job, forRecord)
+}
+
+func (s *Store) write(ctx context.Context, job Job, share int64) (Job, error) {
 	job.Version = formatVersion
-	data, err := json.Marshal(job)
+	message, err := encodeJob(job)
 	if err != nil {
 		return Job{}, err
 	}
-	if err := s.ensureRoom(len(data), forRecord); err != nil {
+	if err := s.ensureRoom(message.Size(), share); err != nil {
 		return Job{}, err
 	}
 	attempts := 0
 	ack, err := retry(ctx, s, func(ctx context.Context) (*jetstream.PubAck, error) {
 		attempts++
-		message := &nats.Msg{Subject: jobSubject + job.ID, Data: data, Header: nats.Header{}}
-		if !job.Status.Active() {
-			message.Header.Set(jetstream.MsgRollup, jetstream.MsgRollupSubject)
-		}
 		return s.js.PublishMsg(ctx, message, jetstream.WithExpectLastSequencePerSubject(job.Revision))
 	})
 	if errors.Is(err, ErrConflict) && attempts > 1 {
-		return s.resolveConflict(ctx, job, data)
+		return s.resolveConflict(ctx, job, message.Data)
 	}
 	if err != nil {
 		return Job{}, err
 	}
 	job.Revision = ack.Sequence
+	s.applyIfNext(job.Revision, message.Data)
 	return job, nil
 }
 
 // resolveConflict finds out whether a repeated write met its own first attempt, whose
 // acknowledgement was lost.
 func (s *Store) resolveConflict(ctx context.Context, job Job, data []byte) (Job, error) {
-	message, err := s.lastRecord(ctx, job.ID)
+	message, err := s.last(ctx, s.jobs, jobSubject+job.ID)
 	if errors.Is(err, ErrNotFound) {
 		return Job{}, ErrConflict
 	}
 	if err != nil {
 		return Job{}, err
 	}
-	current, err := decodeJob(message.Data, message.Sequence)
+	current, err := decodeJob(message)
 	if err != nil {
 		return Job{}, err
 	}
 	// A new job may have been claimed since.
-	isNew := job.Status == Queued && job.Interruptions == 0
+	isNew := job.Revision == 0 || job.Status == Queued && job.Interruptions == 0
 	if bytes.Equal(message.Data, data) || isNew && current.Input.Name == job.Input.Name {
 		return current, nil
 	}

@@ -51,6 +51,9 @@ func (s *Store) retryAction(ctx context.Context, request func(context.Context) e
 }
 
 func (s *Store) classify(err error) error {
+	if errors.Is(err, ErrFull) {
+		return backoff.Permanent(err)
+	}
 	refusal, ok := errors.AsType[*jetstream.APIError](err)
 	if !ok {
 		return err
@@ -61,9 +64,7 @@ func (s *Store) classify(err error) error {
 	case jetstream.JSErrCodeStreamWrongLastSequence:
 		return backoff.Permanent(ErrConflict)
 	case codeAccountFull, codeServerFull, codeStoreFailed:
-		if s.Embedded() {
-			s.embedded.broken.Store(true)
-		}
+		s.noteFailedWrite()
 		return backoff.Permanent(fmt.Errorf("%w: %s", ErrFull, refusal.Description))
 	default:
 		return err

@@ -1,8 +1,8 @@
 // Package store keeps jobs and their files on NATS JetStream, embedded or in a cluster.
 //
-// Two streams hold everything: one message per job record, and chunks of files. The records are
-// also the queue. Every process mirrors them in an index, a worker claims a queued job by
-// compare-and-set on its record, and holds it by sending pulses. A job therefore cannot be
+// Two streams hold everything: one message per revision of a job's record, and chunks of files.
+// The records are also the queue. Every process mirrors them in an index, a worker claims a queued
+// job by compare-and-set on its record, and holds it by sending pulses. A job therefore cannot be
 // recorded without being queued, and workers can choose jobs by owner and size.
 package store
 
@@ -22,15 +22,9 @@ import (
 var (
 	ErrNotFound    = errors.New("no such job")
 	ErrConflict    = errors.New("the job has changed")
+	ErrLost        = errors.New("a file of the job is lost")
 	ErrFull        = errors.New("the storage is full")
 	ErrUnavailable = errors.New("the storage is unavailable")
-)
-
-const (
-	jobStream   = "SEGMENTD_JOBS"
-	jobSubject  = "segmentd.job."
-	fileStream  = "SEGMENTD_FILES"
-	fileSubject = "segmentd.file."
 )
 
 // Config says where the store is. With a Cluster URL, Dir and DiskReserve are not used.
@@ -59,7 +53,7 @@ type Store struct {
 	index       *index
 	pulses      pulses
 	watchers    watchers
-	uploads     sync.Map // names of the bundles that this process has yet to attach to a record
+	writing     sync.Map // names of bundles; see isWriting
 	log         *slog.Logger
 }
 
@@ -138,48 +132,6 @@ func (c Cluster) options() []nats.Option {
 	return options
 }
 
-func (s *Store) openStreams(ctx context.Context, replicas int) (err error) {
-	if !s.conn.IsConnected() {
-		return nats.ErrDisconnected
-	}
-	if replicas == 0 && s.conn.ConnectedClusterName() != "" {
-		replicas = 3
-	}
-	// The limit per subject is never reached: setting one makes NATS use 4 MiB blocks, not 8.
-	// Old revisions go by roll-up instead, because removal by a limit leaves no tombstone on
-	// disk, and could be undone by a crash.
-	// DiscardNew makes any limit that an operator adds refuse new jobs, not drop old ones.
-	const neverReached = 1 << 20
-	s.jobs, err = s.openStream(ctx, jetstream.StreamConfig{
-		Name: jobStream, Subjects: []string{jobSubject + "*"}, AllowRollup: true,
-		RePublish: &jetstream.RePublish{Source: jobSubject + "*", Destination: changeSubject + ".{{wildcard(1)}}"},
-		Replicas:  replicas, MaxMsgsPerSubject: neverReached, Discard: jetstream.DiscardNew,
-	})
-	if err != nil {
-		return err
-	}
-	// Chunks never change, so any replica may serve them. Records come from the leader.
-	s.files, err = s.openStream(ctx, jetstream.StreamConfig{
-		Name: fileStream, Subjects: []string{fileSubject + ">"}, AllowDirect: true,
-		Replicas: replicas, MaxMsgsPerSubject: neverReached, Discard: jetstream.DiscardNew,
-	})
-	return err
-}
-
-// openStream leaves an existing stream as it is, with whatever limits an operator gave it.
-func (s *Store) openStream(ctx context.Context, config jetstream.StreamConfig) (jetstream.Stream, error) {
-	ctx, cancel := context.WithTimeout(ctx, s.attemptTimeout())
-	defer cancel()
-	stream, err := s.js.Stream(ctx, config.Name)
-	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		stream, err = s.js.CreateStream(ctx, config)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("opening the stream %s: %w", config.Name, err)
-	}
-	return stream, nil
-}
-
 // Embedded tells whether this process is the store's only user.
 func (s *Store) Embedded() bool { return s.embedded != nil }
 
@@ -212,17 +164,7 @@ func (s *Store) Usage(ctx context.Context) (Usage, error) {
 	files, err := s.state(ctx, s.files)
 	usage := Usage{Jobs: s.index.size(), JobBytes: jobs.Bytes, FileBytes: files.Bytes}
 	if err == nil && s.Embedded() {
-		usage.FreeBytes, err = s.embedded.free()
+		usage.FreeBytes, err = s.embedded.disk.measure()
 	}
 	return usage, err
-}
-
-func (s *Store) state(ctx context.Context, stream jetstream.Stream, options ...jetstream.StreamInfoOpt) (jetstream.StreamState, error) {
-	return retry(ctx, s, func(ctx context.Context) (jetstream.StreamState, error) {
-		info, err := stream.Info(ctx, options...)
-		if err != nil {
-			return jetstream.StreamState{}, err
-		}
-		return info.State, nil
-	})
 }

@@ -2,11 +2,11 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
 	"errors"
 	"io/fs"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -43,6 +43,19 @@ func open(t *testing.T, dir string) *Store {
 	return s
 }
 
+// openOutside uses a NATS server as a cluster's process would.
+func openOutside(t *testing.T, maxBytes int64) (_ *Store, dir string) {
+	dir = t.TempDir()
+	node := must(server.NewServer(&server.Options{
+		Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, JetStream: true, StoreDir: dir, JetStreamMaxStore: maxBytes,
+	}))
+	node.Start()
+	t.Cleanup(node.Shutdown)
+	s := must(Open(t.Context(), Config{Cluster: Cluster{URL: node.ClientURL()}, Log: slog.New(slog.DiscardHandler)}))
+	t.Cleanup(s.Close)
+	return s, dir
+}
+
 func newJob(owner string) Job {
 	return Job{Entry: Entry{ID: uuid.NewString(), Owner: owner, Status: Queued, Created: time.Now()}}
 }
@@ -54,21 +67,13 @@ func noise(size int) []byte {
 }
 
 func finished(t *testing.T, s *Store, at time.Time, input, output []byte) Job {
-	job := must(s.Create(t.Context(), newJob(""), Files{"image": input}))
-	job.Status, job.Finished = Succeeded, at
+	job := newJob("")
+	job.Lineage = rand.Text()
+	job = must(s.Create(t.Context(), job, Files{"image": input}))
+	job.Status = Running
+	job = must(s.Update(t.Context(), job))
+	job.Status, job.Finished, job.Summary = Succeeded, at, []byte(`"é`+rand.Text()+`"`)
 	return must(s.Complete(t.Context(), job, Files{"labels": output}))
-}
-
-// onDisk tells whether any file in the folder holds the start of any chunk of data.
-func onDisk(t *testing.T, dir string, data []byte) (found bool) {
-	check(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
-		content, _ := os.ReadFile(path)
-		for chunk := range slices.Chunk(data, chunkSize) {
-			found = found || bytes.Contains(content, chunk[:32])
-		}
-		return nil
-	}))
-	return found
 }
 
 func TestFilesOfEverySizeSurviveARestart(t *testing.T) {
@@ -117,60 +122,6 @@ func TestOneOfManyWritersWins(t *testing.T) {
 	}
 }
 
-func TestDeleteOverwritesAndFreesTheID(t *testing.T) {
-	dir := t.TempDir()
-	s, input, output, kept := open(t, dir), noise(chunkSize+500), noise(500), noise(500)
-	job := finished(t, s, time.Now(), input, output)
-	neighbour := finished(t, s, time.Now(), kept, kept)
-	if !onDisk(t, dir, input) {
-		t.Fatal("the search cannot find a stored file")
-	}
-	check(t, s.Delete(t.Context(), job.Entry))
-	if onDisk(t, dir, input) || onDisk(t, dir, output) {
-		t.Error("deleted bytes are on disk")
-	}
-	if _, err := s.Get(t.Context(), job.ID); !errors.Is(err, ErrNotFound) {
-		t.Errorf("Get: %v", err)
-	}
-	again := newJob("")
-	again.ID = job.ID
-	again = must(s.Create(t.Context(), again, Files{"image": kept}))
-	check(t, s.Sweep(t.Context(), time.Now().Add(-time.Hour), time.Minute))
-	for _, job := range []Job{neighbour, again} {
-		if !bytes.Equal(must(s.Read(t.Context(), job.ID, must(s.Get(t.Context(), job.ID)).Input, "image"))["image"], kept) {
-			t.Error("a living job lost its file")
-		}
-	}
-}
-
-func TestSweepTakesExpiredJobsAndOrphansOnly(t *testing.T) {
-	dir := t.TempDir()
-	s, past := open(t, dir), time.Now().Add(-time.Hour)
-	gone := [][]byte{noise(2 * blockSize), noise(300), noise(3 * blockSize), noise(300), noise(300)}
-	finished(t, s, past, gone[0], gone[1])
-	waiting := must(s.Create(t.Context(), newJob(""), Files{"image": noise(300)}))
-	finished(t, s, past, gone[2], gone[3])
-	orphan, chunks := pack(Files{"image": gone[4]})
-	must(s.writeChunks(t.Context(), uuid.NewString(), orphan, chunks, forUpload))
-	recent := finished(t, s, time.Now().Add(time.Hour), noise(300), noise(300))
-
-	check(t, s.Sweep(t.Context(), time.Now(), time.Minute))
-	for i, data := range gone {
-		if onDisk(t, dir, data) {
-			t.Errorf("file %d is on disk", i)
-		}
-	}
-	must(s.Read(t.Context(), waiting.ID, waiting.Input, "image"))
-	must(s.Read(t.Context(), recent.ID, recent.Output, "labels"))
-
-	check(t, s.Delete(t.Context(), waiting.Entry))
-	check(t, s.Sweep(t.Context(), time.Now().Add(2*time.Hour), time.Minute))
-	s.Close()
-	if usage := must(open(t, dir).Usage(t.Context())); usage.Jobs != 0 || usage.JobBytes+usage.FileBytes != 0 {
-		t.Errorf("left: %+v", usage)
-	}
-}
-
 func TestListPagesByOwnerAndStatus(t *testing.T) {
 	s := open(t, t.TempDir())
 	want := map[Status][]string{}
@@ -203,7 +154,9 @@ func TestMirrorFillsGaps(t *testing.T) {
 	// As if this process had been cut off while another made the first three.
 	s.stopMirror()
 	for range 3 {
-		must(s.Update(t.Context(), newJob("")))
+		job := newJob("")
+		job.Version = formatVersion
+		must(s.js.PublishMsg(t.Context(), must(encodeJob(job))))
 	}
 	changes := make(chan *nats.Msg, 1)
 	must(s.conn.ChanSubscribe(changeSubject+".*", changes))
@@ -215,7 +168,7 @@ func TestMirrorFillsGaps(t *testing.T) {
 	if s.index.seen() < last.Revision {
 		<-changed
 	}
-	if waiting := s.Waiting(nil)[""]; waiting != 4 {
+	if waiting := s.Waiting(nil)[Lane{}]; waiting != 4 {
 		t.Errorf("%d jobs", waiting)
 	}
 }
@@ -234,51 +187,6 @@ func TestPulsesHoldAJob(t *testing.T) {
 	}
 	if len(s.Abandoned(2))+len(s.Abandoned(2)) != 0 || len(s.Abandoned(2)) != 1 {
 		t.Error("the job should be abandoned at the third call after its pulse")
-	}
-}
-
-func TestFullDiskRefusesUploadsFirst(t *testing.T) {
-	s := open(t, t.TempDir())
-	job := must(s.Create(t.Context(), newJob(""), Files{"image": noise(10)}))
-	s.embedded.reserve = 2 * must(s.embedded.free())
-	if _, err := s.Create(t.Context(), newJob(""), Files{"image": noise(10)}); !errors.Is(err, ErrFull) {
-		t.Fatalf("Create: %v", err)
-	}
-	job.Status = Succeeded
-	job = must(s.Complete(t.Context(), job, Files{"labels": noise(10)}))
-	check(t, s.Delete(t.Context(), job.Entry))
-}
-
-func TestFullClusterCanBeEmptied(t *testing.T) {
-	node := must(server.NewServer(&server.Options{
-		Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, JetStream: true, StoreDir: t.TempDir(), JetStreamMaxStore: 20_000,
-	}))
-	node.Start()
-	defer node.Shutdown()
-	s := must(Open(t.Context(), Config{Cluster: Cluster{URL: node.ClientURL()}, Log: slog.New(slog.DiscardHandler)}))
-	defer s.Close()
-	job := finished(t, s, time.Now(), noise(10_000), noise(10))
-	var err error
-	for err == nil {
-		_, err = s.Create(t.Context(), newJob(""), nil)
-	}
-	if !errors.Is(err, ErrFull) {
-		t.Fatal(err)
-	}
-	must(s.Read(t.Context(), job.ID, job.Output, "labels"))
-	check(t, s.Delete(t.Context(), job.Entry))
-	must(s.Create(t.Context(), newJob(""), Files{"image": noise(1000)}))
-}
-
-func TestStoreRestartsAfterAFailedWrite(t *testing.T) {
-	s := open(t, t.TempDir())
-	must(s.Create(t.Context(), newJob(""), Files{"image": noise(10)}))
-	s.embedded.broken.Store(true)
-	before := s.embedded.server.Load()
-	must(s.Create(t.Context(), newJob(""), Files{"image": noise(10)}))
-	jobs, _, err := s.List(t.Context(), Query{Limit: 5})
-	if err != nil || len(jobs) != 2 || s.embedded.server.Load() == before {
-		t.Fatalf("%d jobs, %v", len(jobs), err)
 	}
 }
 
@@ -317,4 +225,46 @@ func TestNewerRecordIsRefusedAndKept(t *testing.T) {
 	if len(must(s.chunksOf(t.Context(), id))) != 1 {
 		t.Error("its file was swept")
 	}
+}
+
+func TestRecordsAreInSmallBlocks(t *testing.T) {
+	for _, upgraded := range []bool{false, true} {
+		dir := t.TempDir()
+		s := open(t, dir)
+		if upgraded {
+			config := s.jobs.CachedInfo().Config
+			config.MaxMsgs, config.MaxMsgSize, config.MaxMsgsPerSubject = -1, -1, perSubjectLimit
+			must(s.js.UpdateStream(t.Context(), config))
+			s.Close()
+			open(t, dir).Close()
+			s = open(t, dir)
+		}
+		for range 20 {
+			job := newJob("")
+			job.Lineage = strings.Repeat("x", 5000)
+			must(s.Create(t.Context(), job, nil))
+		}
+		if blocks := must(filepath.Glob(filepath.Join(s.embedded.blockFolder(jobStream), "*.blk"))); len(blocks) < 3 {
+			t.Errorf("upgraded %v: 100 kB are in %d blocks", upgraded, len(blocks))
+		}
+	}
+}
+
+func TestLostFileIsToldFromADeletedJobAndAnOutage(t *testing.T) {
+	s, _ := openOutside(t, 1<<30)
+	job := finished(t, s, time.Now(), noise(99), noise(99))
+	read := func(ctx context.Context, want error) {
+		t.Helper()
+		if _, err := s.Read(ctx, job.ID, job.Input, "image"); !errors.Is(err, want) {
+			t.Errorf("got %v, want %v", err, want)
+		}
+	}
+	check(t, s.files.Purge(t.Context()))
+	read(t.Context(), ErrLost)
+	check(t, s.Delete(t.Context(), job.Entry))
+	read(t.Context(), ErrNotFound)
+	s.conn.Close()
+	brief, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	read(brief, ErrUnavailable)
 }

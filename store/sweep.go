@@ -16,14 +16,18 @@ func (s *Store) grace() time.Duration {
 }
 
 // Sweep removes the jobs that finished before cutoff, and the files written before it that belong
-// to no job. It overwrites for no longer than effort, and leaves the rest to the next sweep.
+// to no job. Overwriting records takes at most half of the period between sweeps, and overwriting
+// files, which holds up uploads, a twentieth; the next sweep does the rest.
 // Several processes may sweep at once, but each only once at a time.
-func (s *Store) Sweep(ctx context.Context, cutoff time.Time, effort time.Duration) error {
+func (s *Store) Sweep(ctx context.Context, cutoff time.Time, period time.Duration) error {
+	if s.Embedded() {
+		defer s.embedded.disk.holdSpare()
+	}
 	if err := s.catchUp(ctx); err != nil {
 		return err
 	}
 	for _, entry := range s.index.finishedBefore(cutoff) {
-		err := s.bury(ctx, entry, nil)
+		_, err := s.bury(ctx, entry, nil)
 		if errors.Is(err, ErrConflict) {
 			_, err = s.current(ctx, entry)
 		}
@@ -31,22 +35,20 @@ func (s *Store) Sweep(ctx context.Context, cutoff time.Time, effort time.Duratio
 			return err
 		}
 	}
-	if err := s.sweepTombstones(ctx); err != nil {
-		return err
-	}
 	if settled := time.Now().Add(-s.grace()); settled.Before(cutoff) {
 		cutoff = settled
 	}
-	return s.sweepFiles(ctx, cutoff, effort)
+	// Neither waits for the other to succeed: on a full disk, dropping whole blocks makes the room to overwrite.
+	return errors.Join(s.sweepFiles(ctx, cutoff, period/20), s.sweepTombstones(ctx, period/2))
 }
 
-func (s *Store) sweepTombstones(ctx context.Context) error {
+func (s *Store) sweepTombstones(ctx context.Context, effort time.Duration) error {
 	if err := s.catchUp(ctx); err != nil {
 		return err
 	}
-	for {
+	for start := time.Now(); ; {
 		entry, ok := s.index.oldestTombstone()
-		if !ok || time.Since(entry.Finished) < s.grace() {
+		if !ok || time.Since(entry.Finished) < s.grace() || time.Since(start) > effort {
 			return nil
 		}
 		if err := s.removeTombstone(ctx, entry); err != nil && !errors.Is(err, ErrNotFound) {
@@ -61,8 +63,8 @@ func (s *Store) removeTombstone(ctx context.Context, entry Entry) error {
 	if err != nil {
 		return err
 	}
-	if err := s.erase(ctx, tombstone.Remains); err != nil {
-		return err
+	if tombstone.Revision != entry.Revision {
+		tombstone = Job{Entry: entry} // a new job has taken the id, and has erased the old one
 	}
-	return s.purgeRecord(ctx, entry)
+	return s.eraseBuried(ctx, tombstone, false)
 }

@@ -4,12 +4,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -62,14 +62,11 @@ func (r *run) start(folder string, args ...string) (*servertest.Process, error) 
 
 // peakMiB is the process's highest resident memory so far.
 func peakMiB(server *servertest.Process) (float64, error) {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.Command.Process.Pid))
-	if err != nil {
-		return 0, err
+	_, peak := servertest.Resident(server.Command.Process.Pid)
+	if !(peak > 0) {
+		return 0, errors.New("/proc does not show the server's memory")
 	}
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
-	value, _, _ := strings.Cut(rest, "kB")
-	kib, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
-	return kib / 1024, err
+	return peak / (1 << 20), nil
 }
 
 func median(times []time.Duration) time.Duration {

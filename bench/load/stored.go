@@ -43,13 +43,14 @@ func (r *run) stored() error {
 		_, err := expect(s.Process, http.StatusOK, "GET /v1/jobs"+path, nil)
 		return err
 	}
-	table("A full store (medians)", "Measure", fmt.Sprint(fewJobs, " jobs"), fmt.Sprint(r.Stored, " jobs"), "Ratio (target: 2)")
+	table("A full store (medians)", "Measure", fmt.Sprint(fewJobs, " jobs"), fmt.Sprint(r.Stored, " jobs"), "Ratio (target: 2, but for downloads)")
 	for _, measure := range []struct {
 		name string
 		do   func(stocked) error
 	}{
 		{"Poll one of the newest 100", func(s stocked) error { return get(s, "/"+s.ids[len(s.ids)-1-rand.N(min(len(s.ids), fewJobs))]) }},
 		{"Poll any job, at random", func(s stocked) error { return get(s, "/"+s.ids[rand.N(len(s.ids))]) }},
+		{"Download any job's labels, at random", func(s stocked) error { return get(s, "/"+s.ids[rand.N(len(s.ids))]+"/labels.png") }},
 		{"List a page of 50", func(s stocked) error { return get(s, "") }},
 		{"List by a status that none has", func(s stocked) error { return get(s, "?status=failed") }},
 		{"Submit, wait and download", func(s stocked) error { _, err := small.serve(s.Process); return err }},
@@ -98,7 +99,7 @@ func (r *run) stock(folder string, count int, t task) (stocked, error) {
 	return stocked{Process: server, ids: append([]string{job.ID}, ids...), restart: time.Since(start)}, err
 }
 
-// copyJob puts a copy's input in the same bundle as its output, which halves the synced writes.
+// copyJob puts a copy's input in the same bundle as its output, which saves a synced write.
 func copyJob(dir, id string, copies int) ([]string, error) {
 	ctx := context.Background()
 	jobs, err := store.Open(ctx, store.Config{Dir: dir, Log: slog.Default()})
@@ -123,7 +124,12 @@ func copyJob(dir, id string, copies int) ([]string, error) {
 		job := original
 		ids[i] = uuid.Must(uuid.NewV7()).String()
 		job.ID, job.Revision, job.Created = ids[i], 0, time.Now()
-		_, err := jobs.Complete(ctx, job, files)
+		running := job
+		running.Status, running.Output, running.Summary = store.Running, store.Bundle{}, nil
+		running, err := jobs.Update(ctx, running)
+		if job.Revision = running.Revision; err == nil {
+			_, err = jobs.Complete(ctx, job, files)
+		}
 		return err
 	})
 	return ids, err

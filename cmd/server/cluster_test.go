@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"crypto/x509"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -15,9 +16,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/jwt/v2"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nkeys"
 )
 
 func playNATS(configFile string) {
@@ -61,7 +64,7 @@ func startNATS(t *testing.T, identity string) (nodes map[string]process, urls st
 			tls {cert_file: %[3]q, key_file: %[3]q, ca_file: %[3]q, verify: true}
 			cluster {name: test, listen: "%s", routes: [%s]}`, name, dir, identity, route.Addr(), strings.Join(routes, ", ")), 0o600))
 		route.Close()
-		nodes[name] = launch(t, "nats", config)
+		nodes[name] = launch(t, play(t, "nats", config))
 		clients = append(clients, nodes[name].URL)
 	}
 	return nodes, strings.Join(clients, ",")
@@ -71,14 +74,17 @@ func TestCluster(t *testing.T) {
 	t.Parallel()
 	identity := writeIdentity(t)
 	nodes, urls := startNATS(t, identity)
+	gate := newGate(t)
 	join := func(role string) process {
-		return start(t, "--role", role, "--workers", "1", "--lease", "2s", "--nats", urls, "--nats-ca", identity, "--nats-cert", identity, "--nats-key", identity)
+		return gate.start("--role", role, "--workers", "1", "--lease", "2s", "--nats", urls, "--nats-ca", identity, "--nats-cert", identity, "--nats-key", identity)
 	}
 	first, second, doomed := join("api"), join("api"), join("worker")
 	doomed.call(404, "GET /v1/jobs", nil)
 
 	// Submit to one, read from the other.
-	id := first.submit(slow)
+	id := first.submit(held)
+	gate.await()
+	gate.release()
 	if !bytes.Contains(second.call(200, "GET /v1/jobs", nil).Body, []byte(id)) {
 		t.Error("the other server does not list the job")
 	}
@@ -89,8 +95,8 @@ func TestCluster(t *testing.T) {
 	first.call(404, "GET /v1/jobs/"+large, nil)
 
 	// The only worker takes the next job only if the cancellation reaches it.
-	cancelled := first.submit(endless)
-	first.awaitRunning(cancelled, 0)
+	cancelled := first.submit(held)
+	gate.await()
 	second.call(200, "POST /v1/jobs/"+cancelled+"/cancel", nil)
 	second.labels(second.submit(quick))
 
@@ -102,22 +108,51 @@ func TestCluster(t *testing.T) {
 	}
 
 	// Kill one worker and the leader of the records, while both workers are in a job.
+	interrupted := first.submit(held)
+	gate.await()
 	survivor := join("worker")
-	ids := []string{first.submit(slow), second.submit(slow)}
-	second.awaitRunning(ids[1], 0)
+	beside := second.submit(held)
+	gate.await()
 	doomed.Kill()
 	nodes[records.Cluster.Leader].Kill()
-	interruptions := 0
-	for _, id := range append(ids, first.submit(slow)) {
+	gate.open()
+	for _, id := range []string{interrupted, beside, first.submit(held)} {
 		if !bytes.Equal(second.labels(id), want) {
 			t.Errorf("job %s has other labels than an undisturbed run", id)
 		}
-		interruptions += first.wait(id).Interruptions
 	}
-	if interruptions == 0 {
-		t.Error("the kill met no running job")
+	if job := first.wait(interrupted); job.Interruptions == 0 {
+		t.Errorf("%+v", job)
 	}
 	if strings.Contains(first.Log()+survivor.Log(), "secret") {
 		t.Error("the password is in the log")
 	}
+}
+
+func TestNATSCredentials(t *testing.T) {
+	t.Parallel()
+	operator, system, account, user := must(nkeys.CreateOperator()), must(nkeys.CreateAccount()), must(nkeys.CreateAccount()), must(nkeys.CreateUser())
+	resolver := &server.MemAccResolver{}
+	for _, keys := range []nkeys.KeyPair{system, account} {
+		claims := jwt.NewAccountClaims(must(keys.PublicKey()))
+		if keys == account {
+			claims.Limits.DiskStorage, claims.Limits.MemoryStorage = jwt.NoLimit, jwt.NoLimit
+		}
+		must(0, resolver.Store(claims.Subject, must(claims.Encode(operator))))
+	}
+	node := must(server.NewServer(&server.Options{
+		Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, JetStream: true, StoreDir: t.TempDir(),
+		TrustedKeys: []string{must(operator.PublicKey())}, SystemAccount: must(system.PublicKey()), AccountResolver: resolver,
+	}))
+	node.Start()
+	defer node.Shutdown()
+	if _, err := nats.Connect(node.ClientURL()); !errors.Is(err, nats.ErrAuthorization) {
+		t.Fatalf("without credentials: %v", err)
+	}
+	file, token := filepath.Join(t.TempDir(), "creds"), must(jwt.NewUserClaims(must(user.PublicKey())).Encode(account))
+	must(0, os.WriteFile(file, must(jwt.FormatUserConfig(token, must(user.Seed()))), 0o600))
+	joined := start(t, "--nats", node.ClientURL(), "--nats-creds", file)
+	id := joined.submit(quick)
+	joined.labels(id)
+	joined.call(204, "DELETE /v1/jobs/"+id, nil)
 }

@@ -17,7 +17,7 @@ var fixtureName = flag.String("write-fixture", "", "write a data folder of today
 
 // startOn serves a folder that holds "keys", with that key.
 func startOn(t *testing.T, dir string) process {
-	server := start(t, "--data", filepath.Join(dir, "data"), "--api-keys-file", filepath.Join(dir, "keys"), "--retention", "876000h", "--shutdown-grace", "0s")
+	server := newGate(t).start("--data", filepath.Join(dir, "data"), "--api-keys-file", filepath.Join(dir, "keys"), "--retention", "876000h", "--shutdown-grace", "0s")
 	server.headers = []string{"Authorization", "Bearer " + string(must(os.ReadFile(filepath.Join(dir, "keys"))))}
 	return server
 }
@@ -54,6 +54,11 @@ func TestOldDataFoldersOpen(t *testing.T) {
 		if server.call(202, "POST /v1/segment?k=3", read("photo.png")).Job().ID != done {
 			t.Errorf("%s: the idempotency key is forgotten", name)
 		}
+		if server.wait(done).Result.Seconds == nil {
+			t.Errorf("%s: the summary is lost", name)
+		}
+		server.call(204, "DELETE /v1/jobs/"+done, nil)
+		server.call(404, "GET /v1/jobs/"+done, nil)
 	}
 }
 
@@ -69,7 +74,7 @@ func TestWriteFixture(t *testing.T) {
 	done := server.submitOnce("once", "k=3")
 	write("labels.png", server.labels(done))
 	write("recut.png", server.call(200, "GET /v1/jobs/"+done+"/labels.png?k=7", nil).Body)
-	write("ids", []byte(done+" "+server.submit(slow)))
+	write("ids", []byte(done+" "+server.submit(held)))
 	must(0, server.Terminate())
 	must(0, server.Wait())
 	var archive bytes.Buffer

@@ -42,9 +42,9 @@ type flags struct {
 	MaxUpload    byteSize      `group:"Limits" default:"64MiB" help:"All files of one request."`
 	MaxPixels    int64         `group:"Limits" default:"${pixels}" help:"Width times height of a picture."`
 	MaxParts     int           `group:"Limits" default:"64" help:"Parts of a multipart body."`
-	MaxJSON      byteSize      `group:"Limits" default:"${json}" help:"The constraints part."`
-	MaxPoints    int           `group:"Limits" default:"${points}" help:"Points in all groups."`
-	MaxPairs     int           `group:"Limits" default:"${pairs}" help:"Must-links and cannot-links."`
+	MaxJSON      byteSize      `group:"Limits" default:"${json}" help:"The constraints part. The default is the most."`
+	MaxPoints    int           `group:"Limits" default:"${points}" help:"Points in all groups. The default is the most."`
+	MaxPairs     int           `group:"Limits" default:"${pairs}" help:"Must-links and cannot-links. The default is the most."`
 	StallTimeout time.Duration `group:"Limits" default:"20s" help:"The longest pause in an upload or a download."`
 
 	NATS         string        `group:"Cluster" placeholder:"URL,..." help:"Use this NATS system, and no data folder."`
@@ -112,10 +112,10 @@ func within[T ~int | ~int64](flag string, value, least, most T) error {
 }
 
 // memoryLimit never exceeds the container's, whatever the flag says.
-func (f *flags) memoryLimit() (int64, error) {
+func (f *flags) memoryLimit(ofContainer memlimit.Provider) (int64, error) {
 	const least = 32 << 20
 	limit := uint64(f.MemoryLimit)
-	container, err := memlimit.FromCgroup()
+	container, err := ofContainer()
 	if err == nil && container > 0 && (limit == 0 || container < limit) {
 		limit = container
 	}

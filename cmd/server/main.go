@@ -13,19 +13,24 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/alecthomas/kong"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
 	"segmentd/api"
 	"segmentd/service"
+	"segmentd/solver"
 	"segmentd/store"
 )
 
 // drainTimeout is how long answers may still take once the jobs have stopped.
 const drainTimeout = 3 * time.Second
 
-func main() {
+func main() { mainWith((*solver.Prepared).Segment) }
+
+// mainWith takes the solver, so that tests can hold a job inside it.
+func mainWith(segment service.Solver) {
 	var f flags
 	parsed := kong.Parse(&f, parserOptions()...)
 	if f.Healthcheck {
@@ -35,11 +40,11 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process at once, which loses no job either.
 	context.AfterFunc(ctx, stop)
-	parsed.FatalIfErrorf(f.run(ctx, slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: f.LogLevel}))))
+	parsed.FatalIfErrorf(f.run(ctx, segment, slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: f.LogLevel}))))
 }
 
-func (f *flags) run(ctx context.Context, log *slog.Logger) error {
-	memory, err := f.memoryLimit()
+func (f *flags) run(ctx context.Context, segment service.Solver, log *slog.Logger) error {
+	memory, err := f.memoryLimit(memlimit.FromCgroup)
 	if err != nil {
 		return err
 	}
@@ -63,7 +68,7 @@ func (f *flags) run(ctx context.Context, log *slog.Logger) error {
 	}
 
 	gatherer, registry := newRegistry()
-	work := service.New(jobs, f.serviceConfig(memory, log), registry)
+	work := service.New(jobs, f.serviceConfig(memory, segment, log), registry)
 	server := &http.Server{
 		Handler: api.New(work, api.Config{
 			Keys: keys, Hosts: hosts, ProbesOnly: f.Role == "worker", Version: buildVersion(), Metrics: gatherer, Log: log,
@@ -130,11 +135,11 @@ func (f *flags) storeConfig(log *slog.Logger) store.Config {
 	}
 }
 
-func (f *flags) serviceConfig(memory int64, log *slog.Logger) service.Config {
+func (f *flags) serviceConfig(memory int64, segment service.Solver, log *slog.Logger) service.Config {
 	config := service.Config{
 		Workers: f.Workers, QueueLimit: f.QueueLimit, MemoryLimit: memory, CacheSize: int64(f.CacheSize),
 		Retention: f.Retention, JobTimeout: f.JobTimeout, ShutdownGrace: f.ShutdownGrace, Lease: f.Lease,
-		Limits: service.Limits{Pixels: f.MaxPixels, Points: f.MaxPoints, Pairs: f.MaxPairs}, Log: log,
+		Limits: service.Limits{Pixels: f.MaxPixels, Points: f.MaxPoints, Pairs: f.MaxPairs}, Log: log, Segment: segment,
 	}
 	if f.Role == "api" {
 		config.Workers = 0

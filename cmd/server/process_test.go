@@ -1,10 +1,8 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"image/png"
-	"net/http"
 	"os"
 	"os/exec"
 	"slices"
@@ -21,7 +19,7 @@ const playVariable = "TEST_PLAYS"
 func TestMain(m *testing.M) {
 	switch os.Getenv(playVariable) {
 	case "server":
-		main()
+		mainWith(segmentBehindGate)
 	case "nats":
 		playNATS(os.Args[1])
 	default:
@@ -49,21 +47,21 @@ type process struct {
 	headers []string
 }
 
-func launch(t *testing.T, role string, args ...string) process {
+func launch(t *testing.T, command *exec.Cmd) process {
 	t.Helper()
-	p, err := servertest.Start(play(t, role, args...))
+	p, err := servertest.Start(command)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
 		if p.Kill(); t.Failed() || strings.Contains(p.Log(), "DATA RACE") {
-			t.Errorf("log of %s %v:\n%s", role, args, p.Log())
+			t.Errorf("log of %v:\n%s", command.Args[1:], p.Log())
 		}
 	})
 	return process{Process: p, t: t}
 }
 
-func start(t *testing.T, args ...string) process { return launch(t, "server", args...) }
+func start(t *testing.T, args ...string) process { return launch(t, play(t, "server", args...)) }
 
 func scene(width, height int) []byte {
 	picture, _ := sample.Scene(width, height, 1)
@@ -72,12 +70,7 @@ func scene(width, height int) []byte {
 	return data.Bytes()
 }
 
-// A slow job lasts long enough to be interrupted, and an endless one longer than any test.
-const (
-	quick   = "k=3"
-	slow    = "k=4&graph=pixels&affinity=intensity&method=ccncut-soc&soc_outer=300"
-	endless = "k=30&graph=pixels&affinity=intensity&method=ccncut-soc&soc_outer=1000&soc_inner=100"
-)
+const quick = "k=3"
 
 var photo = scene(96, 64)
 
@@ -104,22 +97,4 @@ func (p process) labels(id string) []byte {
 	p.t.Helper()
 	p.wait(id)
 	return p.call(200, "GET /v1/jobs/"+id+"/labels.png", nil).Body
-}
-
-// awaitRunning returns when the job runs, having been interrupted that many times.
-func (p process) awaitRunning(id string, interruptions int) {
-	p.t.Helper()
-	response, err := servertest.Client.Do(must(http.NewRequest(http.MethodGet, p.URL+"/v1/jobs/"+id+"/events", nil)))
-	must(0, err)
-	defer response.Body.Close()
-	for lines := bufio.NewScanner(response.Body); lines.Scan(); {
-		job := servertest.Answer{Body: bytes.TrimPrefix(lines.Bytes(), []byte("data:"))}.Job()
-		if job.Interruptions > interruptions {
-			p.t.Fatalf("the job was interrupted too often: %+v", job)
-		}
-		if job.Status == "running" && job.Interruptions == interruptions {
-			return
-		}
-	}
-	p.t.Fatalf("the job ended: %+v", p.wait(id))
 }

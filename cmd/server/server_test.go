@@ -2,55 +2,63 @@ package main
 
 import (
 	"bytes"
+	"crypto/rand"
+	"io/fs"
 	"net"
+	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"segmentd/cmd/server/servertest"
 )
 
 func TestAcceptedJobsSurviveKills(t *testing.T) {
 	t.Parallel()
-	args := []string{"--data", t.TempDir(), "--workers", "1"}
-	server := start(t, args...)
-	want := map[string][]byte{slow: server.labels(server.submit(slow)), quick: server.labels(server.submit(quick))}
-	accepted := map[string]string{}
+	gate, args := newGate(t), []string{"--data", t.TempDir(), "--workers", "1"}
+	server := gate.start(args...)
+	interrupted := server.submit(held)
+	accepted := map[string]string{interrupted: held}
 	for range 2 {
-		running := server.submit(slow)
-		accepted[running] = slow
+		gate.await()
 		for range 3 {
 			accepted[server.submit(quick)] = quick
 		}
 		server.Kill()
-		server = start(t, args...)
+		server = gate.start(args...)
 	}
-	interruptions := 0
+	gate.open()
+	want := map[string][]byte{held: server.labels(server.submit(held)), quick: server.labels(server.submit(quick))}
 	for id, query := range accepted {
 		if !bytes.Equal(server.labels(id), want[query]) {
 			t.Errorf("job %s has other labels than an undisturbed run", id)
 		}
-		interruptions += server.wait(id).Interruptions
 	}
-	if interruptions == 0 {
-		t.Error("no kill met a running job")
+	if job := server.wait(interrupted); job.Interruptions != 2 {
+		t.Errorf("%+v", job)
 	}
 }
 
 func TestJobThatOutlivesSixWorkersFailsAlone(t *testing.T) {
 	t.Parallel()
-	args := []string{"--data", t.TempDir(), "--workers", "2"}
-	server := start(t, args...)
-	suspect, bystander := server.submit(endless), ""
+	gate, args := newGate(t), []string{"--data", t.TempDir(), "--workers", "2"}
+	server := gate.start(args...)
+	suspect, bystander := server.submit(held), ""
 	for deaths := range 6 {
-		server.awaitRunning(suspect, deaths)
+		gate.await()
 		if deaths == 3 {
 			bystander = server.submit(quick)
 		}
 		server.Kill()
-		server = start(t, args...)
+		server = gate.start(args...)
 	}
 	if job := server.wait(suspect); job.Error.Reason != "interrupted" {
 		t.Errorf("suspect: %+v", job)
@@ -65,26 +73,63 @@ func TestSIGTERMFinishesOrHandsBack(t *testing.T) {
 		t.Skip("Windows has no SIGTERM")
 	}
 	t.Parallel()
-	dir := t.TempDir()
-	server := start(t, "--data", dir, "--shutdown-grace", "1h", "--workers", "2")
-	cancelled := server.submit(endless)
-	server.awaitRunning(cancelled, 0)
-	finished := server.submit(slow)
-	server.awaitRunning(finished, 0)
+	gate, dir := newGate(t), t.TempDir()
+	server := gate.start("--data", dir, "--shutdown-grace", "1h")
+	finished := server.submit(held)
+	gate.await()
 	must(0, server.Terminate())
 	for must(server.Call("GET /readyz", nil)).Status != 503 {
 		runtime.Gosched()
 	}
-	server.labels(finished)
-	server.call(200, "POST /v1/jobs/"+cancelled+"/cancel", nil)
+	gate.release()
 	must(0, server.Wait())
 
-	server = start(t, "--data", dir, "--shutdown-grace", "0s")
-	handedBack := server.submit(endless)
-	server.awaitRunning(handedBack, 0)
+	server = gate.start("--data", dir, "--shutdown-grace", "0s")
+	server.call(200, "GET /v1/jobs/"+finished+"/labels.png", nil)
+	handedBack := server.submit(held)
+	gate.await()
 	must(0, server.Terminate())
 	must(0, server.Wait())
-	start(t, "--data", dir).awaitRunning(handedBack, 0)
+	if job := start(t, "--data", dir).wait(handedBack); job.Status != "succeeded" || job.Interruptions != 0 {
+		t.Errorf("%+v", job)
+	}
+}
+
+func TestClickPassesABacklogWithoutKeys(t *testing.T) {
+	t.Parallel()
+	gate := newGate(t)
+	server := gate.start("--data", t.TempDir(), "--workers", "1")
+	for range 3 {
+		server.call(202, "POST /v1/segment?graph=pixels&"+held, scene(300, 200))
+	}
+	gate.await()
+	waited := server.call(200, "POST /v1/segment?wait=120", photo).Job().ID
+	server.labels(server.call(202, "POST /v1/jobs/"+waited+"/refine", nil).Job().ID)
+	server.headers = []string{"Origin", server.URL}
+	server.labels(server.submit(quick))
+}
+
+func TestDeleteLeavesNothingInTheFolder(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	server := start(t, "--data", dir)
+	server.labels(server.submit(quick))
+	id := server.submitOnce("private-key", "k=3&seed=8642097531")
+	server.labels(id)
+	server.labels(server.submit(quick))
+	search := func() (found int) {
+		must(0, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
+			content, _ := os.ReadFile(path)
+			found += len(regexp.MustCompile(id+"|8642097531|private-key|fingerprint").FindAll(content, -1))
+			return nil
+		}))
+		return found
+	}
+	before := search()
+	server.call(204, "DELETE /v1/jobs/"+id, nil)
+	if after := search(); before == 0 || after != 0 {
+		t.Errorf("%d traces before, and %d after", before, after)
+	}
 }
 
 func TestRetention(t *testing.T) {
@@ -116,6 +161,9 @@ func TestRefusalsToStart(t *testing.T) {
 		"needs --nats":             {"--role", "worker"},
 		"give a unit":              {"--memory-limit", "512"},
 		"--workers must be":        {"--workers", "0"},
+		"from 1 B to 16 MiB":       {"--max-json", "17MiB"},
+		"from 0 to 1000000":        {"--max-points", "1000001"},
+		"from 0 to 100000,":        {"--max-pairs", "100001"},
 		"--addr":                   {"--addr", address, "--data", t.TempDir()},
 	} {
 		// On the folder in use, so that none can start by mistake.
@@ -138,6 +186,45 @@ func TestHostsOffLoopback(t *testing.T) {
 	} {
 		if _, hosts, err := c.flags.access(&net.TCPAddr{IP: c.ip}); err != nil || !slices.Equal(hosts, c.want) {
 			t.Errorf("%+v: %v, %v", c, hosts, err)
+		}
+	}
+}
+
+func TestEveryAddressIsServedOnlyWithAKey(t *testing.T) {
+	t.Parallel()
+	key, keys := rand.Text(), filepath.Join(t.TempDir(), "keys")
+	must(0, os.WriteFile(keys, []byte(key), 0o600))
+	server := start(t, "--data", t.TempDir(), "--addr", ":0", "--api-keys-file", keys)
+	server.URL = "http://127.0.0.1:" + must(url.Parse(server.URL)).Port()
+	for token, want := range map[string]int{"": 401, key + "x": 401, key: 200} {
+		request := must(http.NewRequest(http.MethodGet, server.URL+"/v1/jobs", nil))
+		request.Host = "segmentd.test"
+		request.Header.Set("Authorization", "Bearer "+token)
+		response, err := servertest.Client.Do(request)
+		must(0, err)
+		if response.Body.Close(); response.StatusCode != want {
+			t.Errorf("status %d, want %d", response.StatusCode, want)
+		}
+	}
+	if server.Kill(); strings.Contains(server.Log(), key) {
+		t.Error("the key is in the log")
+	}
+}
+
+func TestMemoryLimitFollowsTheContainer(t *testing.T) {
+	const gib = 1 << 30
+	for _, c := range []struct {
+		flag      byteSize
+		container memlimit.Provider
+		want      int64
+	}{
+		{0, memlimit.Limit(gib), gib},
+		{2 * gib, memlimit.Limit(gib), gib},
+		{gib, memlimit.Limit(2 * gib), gib},
+		{0, func() (uint64, error) { return 0, memlimit.ErrNoLimit }, int64(must(memlimit.FromSystem()) / 4 * 3)},
+	} {
+		if got := must((&flags{MemoryLimit: c.flag}).memoryLimit(c.container)); got != c.want {
+			t.Errorf("--memory-limit %v: %d, want %d", c.flag, got, c.want)
 		}
 	}
 }
