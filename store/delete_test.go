@@ -54,6 +54,7 @@ func TestDeleteOverwritesAndFreesTheID(t *testing.T) {
 func TestSweepTakesExpiredJobsAndOrphansOnly(t *testing.T) {
 	dir := t.TempDir()
 	s, past := open(t, dir), time.Now().Add(-time.Hour)
+	check(t, s.Sweep(t.Context(), past, time.Minute)) // the first also looks for what a crash left
 	gone := [][]byte{noise(2 * blockSize), noise(300), noise(3 * blockSize), noise(300), noise(300)}
 	finished(t, s, past, gone[0], gone[1])
 	waiting := must(s.Create(t.Context(), newJob(""), Files{"image": noise(300)}))
@@ -153,4 +154,30 @@ func TestDeleteSparesAnUploadThatWillTakeTheID(t *testing.T) {
 	must(s.writeChunks(t.Context(), job.ID, bundle, chunks, forUpload))
 	check(t, s.Delete(t.Context(), job.Entry))
 	must(s.Read(t.Context(), job.ID, bundle, "image"))
+}
+
+func TestRetentionEmptiesABlockWhoseLastChunkWasDeleted(t *testing.T) {
+	dir := t.TempDir()
+	s, input := open(t, dir), noise(99)
+	finished(t, s, time.Now(), input, noise(99))
+	check(t, s.Delete(t.Context(), finished(t, s, time.Now(), noise(99), noise(99)).Entry))
+	check(t, s.Sweep(t.Context(), time.Now(), time.Minute))
+	if onDisk(t, dir, input) {
+		t.Error("the upload is on disk")
+	}
+}
+
+func TestUploadThatACrashCutShortGoesAtTheRestart(t *testing.T) {
+	dir := t.TempDir()
+	s, input := open(t, dir), noise(99)
+	kept := finished(t, s, time.Now(), noise(99), noise(99))
+	orphan, chunks := pack(Files{"image": input})
+	must(s.writeChunks(t.Context(), uuid.NewString(), orphan, chunks, forUpload))
+	s.Close()
+	s = open(t, dir)
+	check(t, s.Sweep(t.Context(), time.Time{}, time.Minute))
+	if onDisk(t, dir, input) {
+		t.Error("the upload is on disk")
+	}
+	must(s.Read(t.Context(), kept.ID, kept.Output, "labels"))
 }

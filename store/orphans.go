@@ -25,13 +25,16 @@ func (r stretch) inner() (from, to int) {
 	for margin := 0; !r.last && from < to && margin < blockSize; margin += r.sizes[to] {
 		to--
 	}
+	if r.last && from < to {
+		to-- // a purge may empty the last block and leave it on disk, where an overwrite replaces it
+	}
 	return from, to
 }
 
 // sweepFiles avoids most overwriting. Files expire in about the order of their writing, so whole
 // blocks can be dropped. Only chunks that may share a block with a living one are overwritten.
 func (s *Store) sweepFiles(ctx context.Context, cutoff time.Time, effort time.Duration) error {
-	stretches, err := s.findOrphans(ctx, cutoff)
+	stretches, err := s.findOrphans(ctx, 1, cutoff)
 	if err != nil {
 		return err
 	}
@@ -59,9 +62,23 @@ func (s *Store) sweepFiles(ctx context.Context, cutoff time.Time, effort time.Du
 	return nil
 }
 
-func (s *Store) findOrphans(ctx context.Context, cutoff time.Time) (found []stretch, err error) {
-	current := stretch{first: true}
-	for sequence := uint64(1); ; {
+// sweepLastWrites erases the files that an embedded store's crash left without a record.
+func (s *Store) sweepLastWrites(ctx context.Context) error {
+	const lastWrites = 256
+	state, err := s.state(ctx, s.files)
+	if err != nil {
+		return err
+	}
+	stretches, err := s.findOrphans(ctx, max(state.LastSeq, lastWrites)-lastWrites+1, time.Now())
+	for _, r := range stretches {
+		err = errors.Join(err, s.erase(ctx, s.files, r.chunks...))
+	}
+	return err
+}
+
+// findOrphans reads from a sequence number up to the first chunk that was written after cutoff.
+func (s *Store) findOrphans(ctx context.Context, sequence uint64, cutoff time.Time) (found []stretch, err error) {
+	for current := (stretch{first: sequence == 1}); ; {
 		message, err := s.next(ctx, s.files, ">", sequence)
 		if current.last = errors.Is(err, ErrNotFound); current.last || err == nil && !message.Time.Before(cutoff) {
 			return append(found, current), nil

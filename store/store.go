@@ -54,6 +54,7 @@ type Store struct {
 	pulses      pulses
 	watchers    watchers
 	writing     sync.Map // names of bundles; see isWriting
+	firstSweep  sync.Once
 	log         *slog.Logger
 }
 

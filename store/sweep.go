@@ -20,8 +20,10 @@ func (s *Store) grace() time.Duration {
 // files, which holds up uploads, a twentieth; the next sweep does the rest.
 // Several processes may sweep at once, but each only once at a time.
 func (s *Store) Sweep(ctx context.Context, cutoff time.Time, period time.Duration) error {
+	var leftovers error
 	if s.Embedded() {
 		defer s.embedded.disk.holdSpare()
+		s.firstSweep.Do(func() { leftovers = s.sweepLastWrites(ctx) })
 	}
 	if err := s.catchUp(ctx); err != nil {
 		return err
@@ -38,8 +40,8 @@ func (s *Store) Sweep(ctx context.Context, cutoff time.Time, period time.Duratio
 	if settled := time.Now().Add(-s.grace()); settled.Before(cutoff) {
 		cutoff = settled
 	}
-	// Neither waits for the other to succeed: on a full disk, dropping whole blocks makes the room to overwrite.
-	return errors.Join(s.sweepFiles(ctx, cutoff, period/20), s.sweepTombstones(ctx, period/2))
+	// None waits for another to succeed: on a full disk, dropping whole blocks makes the room to overwrite.
+	return errors.Join(leftovers, s.sweepFiles(ctx, cutoff, period/20), s.sweepTombstones(ctx, period/2))
 }
 
 func (s *Store) sweepTombstones(ctx context.Context, effort time.Duration) error {
