@@ -1,8 +1,8 @@
 // Package codec reads the files that people have: pictures, scribbles and truths.
 //
 // Each format has a file here that walks its container without decoding a pixel. That finds the size,
-// the metadata and a missing end, and the variants that the format's library would misread. The pixels
-// are then one library call, and Decode brings them to one form: upright 8-bit sRGB.
+// the metadata and a missing end, and the variants that the format's decoder would misread. The pixels
+// are then one call to a decoder, and Decode brings them to one form: upright 8-bit sRGB.
 package codec
 
 import (
@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"image"
 
-	"github.com/kovidgoyal/imaging/jpeg"
 	"golang.org/x/image/tiff"
 
 	"segmentd/service/codec/srgb"
@@ -124,7 +123,7 @@ func (f *file) pixels() (img image.Image, err error) {
 	}()
 	img, err = f.decode()
 	switch {
-	case errors.As(err, new(jpeg.UnsupportedError)), errors.As(err, new(tiff.UnsupportedError)):
+	case errors.As(err, new(tiff.UnsupportedError)):
 		return nil, unsupported(fmt.Sprintf("this kind of %s (%v)", f.format, err))
 	case err != nil:
 		return nil, damaged(f.format, err.Error())

@@ -86,9 +86,12 @@ func withPNGProfile(file, profile []byte) []byte {
 	return withChunk(file, chunk("iCCP", append([]byte("name\x00\x00"), deflated(profile)...)))
 }
 
+// Some of JPEG's markers.
+const jpegBaseline, jpegHuffman, jpegEnd, jpegScan, jpegExif, jpegProfile = 0xc0, 0xc4, 0xd9, 0xda, 0xe1, 0xe2
+
 // withSegment puts a segment at a JPEG's start.
 func withSegment(file []byte, marker byte, body []byte) []byte {
-	return slices.Concat(file[:2], newJPEGSegment(marker, body...), file[2:])
+	return slices.Concat(file[:2], binary.BigEndian.AppendUint16([]byte{0xff, marker}, uint16(len(body)+2)), body, file[2:])
 }
 
 func rawPNG(width, height int, depth, colourType, interlace byte, rows []byte) []byte {

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"segmentd/service/codec/jpeg"
 )
 
 func patched(file []byte, at int, with string) []byte {
@@ -39,7 +41,6 @@ func TestUnsupportedFormatsAreNamed(t *testing.T) {
 		"arithmetic":     patched(photo, frame+1, "\xc9"),
 		"lossless JPEG":  patched(photo, frame+1, "\xc3"),
 		"12-bit JPEG":    patched(photo, frame+4, "\x0c"),
-		"subsampling":    patched(photo, frame+11, "\x31"),
 		"floating-point": rawTIFF(tags{tagBits: {32}, tagSampleFormat: {3}}, strip),
 		"old-style JPEG": rawTIFF(tags{tagCompression: {6}}, strip),
 		"5 channels":     rawTIFF(tags{tagSamples: {5}}, strip),
@@ -115,7 +116,7 @@ func TestLimits(t *testing.T) {
 
 	photo := asJPEG(scene())
 	scan := photo[bytes.Index(photo, []byte{0xff, jpegScan}) : len(photo)-2]
-	_, err = Probe(slices.Concat(photo[:len(photo)-2], bytes.Repeat(scan, maxScans), photo[len(photo)-2:]), DefaultLimits)
+	_, err = Probe(slices.Concat(photo[:len(photo)-2], bytes.Repeat(scan, jpeg.MaxScans), photo[len(photo)-2:]), DefaultLimits)
 	wantRefusal(t, err, TooLarge, "scans")
 }
 

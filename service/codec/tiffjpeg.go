@@ -26,10 +26,10 @@ func (p tiffPage) unsupportedJPEG() string {
 }
 
 func (p tiffPage) decodeJPEG() (image.Image, error) {
-	start, end := []byte{0xff, jpegStart}, []byte{0xff, jpegEnd}
+	start, end := []byte("\xff\xd8"), []byte("\xff\xd9")
 	header := bytes.TrimSuffix(bytes.TrimPrefix(p.fields[tagJPEGTables].data, start), end)
 	if p.photometric == tiffRGB { // Only the TIFF tells that the components are not YCbCr.
-		header = append(newJPEGSegment(jpegAdobe, []byte("Adobe\x00\x64\x00\x00\x00\x00\x00")...), header...)
+		header = append([]byte("\xff\xee\x00\x0eAdobe\x00\x64\x00\x00\x00\x00\x00"), header...)
 	}
 	canvas, size := image.NewRGBA(p.bounds()), p.pieceSize()
 	across, down := (canvas.Rect.Dx()+size.X-1)/size.X, (canvas.Rect.Dy()+size.Y-1)/size.Y

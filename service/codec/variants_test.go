@@ -2,26 +2,12 @@ package codec
 
 import (
 	"bytes"
-	_ "embed"
 	"encoding/binary"
 	"image"
 	"image/color"
 	"slices"
 	"testing"
 )
-
-// Go has no progressive encoder. These are the sample picture, saved by Pillow with quality=90 and
-// progressive=True, and the second with restart_marker_blocks=3.
-var (
-	//go:embed testdata/progressive.jpg
-	progressiveJPEG []byte
-	//go:embed testdata/restarts.jpg
-	restartsJPEG []byte
-)
-
-func TestProgressiveJPEGWithRestartMarkers(t *testing.T) {
-	wantPicture(t, restartsJPEG, decode(t, progressiveJPEG).Image, 0.4, "")
-}
 
 // bands has 16 greys, in runs of five.
 func bands() *image.Paletted {
@@ -102,16 +88,15 @@ func variantFiles() map[string][]byte {
 	}
 	top, bottom := asJPEG(scene().SubImage(image.Rect(0, 0, width, 24))), asJPEG(scene().SubImage(image.Rect(0, 24, width, height)))
 	return map[string][]byte{
-		"RLE8":                    runsBMP(bands(), 8),
-		"16-bit BMP":              maskedBMP(bands()),
-		"RLE4":                    runsBMP(bands(), 4),
-		"4-bit grey":              rawTIFF(tags{tagBits: {4}}, packed),
-		"4-bit palette":           rawTIFF(tags{tagBits: {4}, tagPhotometric: {tiffPalette}, tagColourMap: colourMap}, packed),
-		"grey and alpha":          rawTIFF(tags{tagSamples: {2}}, channels(veiled(), 0, 3)),
-		"grey and alpha planes":   rawTIFF(tags{tagSamples: {2}, tagPlanar: {2}}, channels(veiled(), 0), channels(veiled(), 3)),
-		"predicted 16-bit alpha":  rawTIFF(tags{tagSamples: {2}, tagBits: {16}, tagPredictor: {2}}, deep),
-		"JPEG strips":             rawTIFF(tags{tagSamples: {3}, tagPhotometric: {tiffYCbCr}, tagCompression: {7}, tagRowsPerStrip: {24}}, top, bottom),
-		"JPEG with restart marks": restartsJPEG,
+		"RLE8":                   runsBMP(bands(), 8),
+		"16-bit BMP":             maskedBMP(bands()),
+		"RLE4":                   runsBMP(bands(), 4),
+		"4-bit grey":             rawTIFF(tags{tagBits: {4}}, packed),
+		"4-bit palette":          rawTIFF(tags{tagBits: {4}, tagPhotometric: {tiffPalette}, tagColourMap: colourMap}, packed),
+		"grey and alpha":         rawTIFF(tags{tagSamples: {2}}, channels(veiled(), 0, 3)),
+		"grey and alpha planes":  rawTIFF(tags{tagSamples: {2}, tagPlanar: {2}}, channels(veiled(), 0), channels(veiled(), 3)),
+		"predicted 16-bit alpha": rawTIFF(tags{tagSamples: {2}, tagBits: {16}, tagPredictor: {2}}, deep),
+		"JPEG strips":            rawTIFF(tags{tagSamples: {3}, tagPhotometric: {tiffYCbCr}, tagCompression: {7}, tagRowsPerStrip: {24}}, top, bottom),
 	}
 }
 

@@ -1,0 +1,92 @@
+package jpeg
+
+import (
+	"errors"
+	"image"
+	"runtime"
+	"slices"
+	"unsafe"
+
+	"segmentd/solver/numeric/parallel"
+)
+
+// Decode returns an *image.CMYK, or else an opaque *image.NRGBA. Chroma is enlarged by repeating it.
+func (f *File) Decode() (image.Image, error) {
+	if f.Short {
+		return nil, ErrTruncated
+	}
+	scanners := make([]*scanner, len(f.scans))
+	parallel.Each(len(scanners), func(i int) { scanners[i] = f.newScanner(f.scans[i]) })
+	bounds, pix := image.Rect(0, 0, f.Width, f.Height), make([]uint8, 4*f.Width*f.Height)
+	var sound bool
+	switch first := scanners[0]; {
+	case f.layered():
+		sound = f.readLayers(pix, scanners)
+	case first.damaged:
+	case len(first.bounds) > 2:
+		sound = f.readIntervals(pix, first)
+	default:
+		sound = f.readAhead(pix, first)
+	}
+	switch {
+	case !sound:
+		return nil, errors.New("its pixel data is garbled, or ends early")
+	case f.CMYK():
+		return &image.CMYK{Pix: pix, Stride: 4 * f.Width, Rect: bounds}, nil
+	}
+	return &image.NRGBA{Pix: pix, Stride: 4 * f.Width, Rect: bounds}, nil
+}
+
+// layered reports whether a pixel may depend on several scans.
+func (f *File) layered() bool { return f.progressive || len(f.scans) > 1 }
+
+// readLayers moves the rows of MCUs through an assembly line. At each step every scan reads a row of its own,
+// beside the painting of the row that has passed them all. So the coefficients of only a few rows are held.
+func (f *File) readLayers(pix []uint8, scanners []*scanner) (sound bool) {
+	across, down := f.mcus()
+	line := make([]*strip, min(down, len(scanners)+1))
+	for i := range line {
+		line[i] = f.newStrip(across)
+	}
+	for step := range down + len(scanners) {
+		parallel.Each(len(scanners)+1, func(stage int) {
+			switch row := step - stage; {
+			case row < 0 || row >= down:
+			case stage == len(scanners):
+				line[row%len(line)].paint(pix, row*across, across)
+			default:
+				f.readRow(line[row%len(line)], scanners[stage], row)
+			}
+		})
+		if slices.ContainsFunc(scanners, func(r *scanner) bool { return r.damaged }) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *File) readRow(dst *strip, r *scanner, row int) {
+	across, down, rows := f.grid(r.scan)
+	for y := range min(rows, down-row*rows) {
+		for x := 0; x < across && !r.damaged; x++ {
+			r.read(dst, x, y)
+		}
+	}
+}
+
+// WorkBytes is about the memory that Decode needs besides its result.
+func (f *File) WorkBytes() (total int64) {
+	for _, s := range f.scans {
+		intervals, _ := f.intervals(s)
+		total += int64(len(s.coded) + 16*min(intervals, len(s.coded)) + 2*len(s.members)*int(unsafe.Sizeof(codebook{})))
+	}
+	across, down := f.mcus()
+	strips, length := min(down, len(f.scans)+1), across
+	if !f.layered() {
+		strips, length = runtime.GOMAXPROCS(0), f.stripLength()
+	}
+	for _, c := range f.components {
+		total += int64(strips * c.across * c.down * 64 * (2*length + across))
+	}
+	return total
+}
