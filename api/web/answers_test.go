@@ -33,6 +33,7 @@ func (p tab) pickScene(name string) string {
 }
 
 func TestTheSliderRecutsTheSampleWithoutASolve(t *testing.T) {
+	skipIfShort(t)
 	p := openTab(t, desktop)
 	p.click("#sample")
 	p.settle(anyK)
@@ -66,6 +67,7 @@ func TestWithoutAHierarchyTheSliderSolves(t *testing.T) {
 }
 
 func TestDropAndPaste(t *testing.T) {
+	skipIfShort(t)
 	p := openTab(t, desktop)
 	for name, event := range map[string]string{
 		"dropped.png": `new DragEvent("drop", {dataTransfer: data})`,

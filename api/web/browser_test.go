@@ -66,6 +66,12 @@ var (
 	phone   = chromedp.EmulateViewport(390, 844, chromedp.EmulateScale(3), chromedp.EmulateMobile, chromedp.EmulateTouch)
 )
 
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it solves pictures at full size")
+	}
+}
+
 func openTab(t *testing.T, screen chromedp.Action[chromedp.Void], keys ...string) tab {
 	if findBrowser() == "" {
 		if os.Getenv("CI") != "" {

@@ -87,6 +87,7 @@ func TestKeysZoomPanAndMark(t *testing.T) {
 
 // The target is found in a screenshot, so this holds only if what is drawn and what is sent agree.
 func TestMarksLandOnARotatedPhotoAtAnyZoomAndDensity(t *testing.T) {
+	skipIfShort(t)
 	p := openTab(t, phone)
 	p.pick("phone.jpg", rotatedPhoto(t))
 	p.settle(anyK)

@@ -16,6 +16,7 @@ import (
 var screenshots = flag.String("screenshots", "", "a folder for pictures of the page")
 
 func TestScreenshotsHaveNoSidewaysScroll(t *testing.T) {
+	skipIfShort(t)
 	for name, screen := range map[string]chromedp.Action[chromedp.Void]{
 		"desktop": chromedp.EmulateViewport(1200, 760),
 		"phone":   chromedp.EmulateViewport(390, 844, chromedp.EmulateMobile),

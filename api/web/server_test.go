@@ -54,7 +54,12 @@ func startServer(t *testing.T, keys []string) *server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(process.Kill)
+	t.Cleanup(func() {
+		// With -race in GOFLAGS, the server is built with the detector too.
+		if process.Kill(); strings.Contains(process.Log(), "DATA RACE") {
+			t.Error(process.Log())
+		}
+	})
 	address, err := url.Parse(process.URL)
 	if err != nil {
 		t.Fatal(err)
