@@ -9,6 +9,7 @@ import (
 
 	"segmentd/solver/constraint"
 	"segmentd/solver/numeric/disjoint"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/picture"
 	"segmentd/solver/rounding/merge"
 )
@@ -43,14 +44,24 @@ func newHierarchy(tree *merge.Tree, n nodes, marks *constraint.Marks, groups [][
 	for group, label := range marks.Labels {
 		t.Pinned = append(t.Pinned, [2]uint16{leafOf[groups[group][0]], label})
 	}
+	if regions, ok := n.(regionNodes); ok {
+		regions.Runs(leafOf, t.extend)
+		return &Hierarchy{t}
+	}
 	for rest := n.Paint(leafOf); len(rest) > 0; {
-		length := 1
-		for length < len(rest) && rest[length] == rest[0] {
-			length++
-		}
-		t.Lengths, t.Leaves, rest = append(t.Lengths, int32(length)), append(t.Leaves, rest[0]), rest[length:]
+		length := picture.RunLength(rest)
+		t.extend(int32(length), rest[0])
+		rest = rest[length:]
 	}
 	return &Hierarchy{t}
+}
+
+func (t *storedTree) extend(length int32, leaf uint16) {
+	if last := len(t.Leaves) - 1; last >= 0 && t.Leaves[last] == leaf {
+		t.Lengths[last] += length
+		return
+	}
+	t.Lengths, t.Leaves = append(t.Lengths, length), append(t.Leaves, leaf)
 }
 
 // Levels is the range of k that Cut takes.
@@ -67,17 +78,26 @@ func (h *Hierarchy) Cut(k int) (*picture.Labels, error) {
 		return nil, refuse("k", "%d is too small for the constraints, which need %d segments in this result; raise k, or refine the job with the k you want",
 			k, levels.MinK)
 	}
-	labelOf := h.tree.labelsAt(k)
-	labels := picture.NewLabels(h.tree.Width, h.tree.Height)
-	rest := labels.Pix
-	for i, length := range h.tree.Lengths {
-		run, label := rest[:length], labelOf[h.tree.Leaves[i]]
-		for x := range run {
-			run[x] = label
-		}
-		rest = rest[length:]
+	return h.tree.paint(h.tree.labelsAt(k)), nil
+}
+
+func (t *storedTree) paint(labelOf []uint16) *picture.Labels {
+	const pieceRuns = 4096
+	starts := make([]int, parallel.Pieces(len(t.Lengths), pieceRuns)+1)
+	pixels := 0
+	for i, length := range t.Lengths {
+		pixels += int(length)
+		starts[i/pieceRuns+1] = pixels
 	}
-	return labels, nil
+	labels := picture.NewLabels(t.Width, t.Height)
+	parallel.Ranges(len(t.Lengths), pieceRuns, func(lo, hi int) {
+		rest := labels.Pix[starts[lo/pieceRuns]:]
+		for i := lo; i < hi; i++ {
+			picture.Fill(rest[:t.Lengths[i]], labelOf[t.Leaves[i]])
+			rest = rest[t.Lengths[i]:]
+		}
+	})
+	return labels
 }
 
 // labelsAt gives each leaf its label. Segments without a group take the spare labels, in reading order.

@@ -42,33 +42,32 @@ func measure(pic *picture.Picture, labels *picture.Labels) []SegmentInfo {
 	segments := make([]SegmentInfo, 0, len(totals))
 	for _, label := range slices.Sorted(maps.Keys(totals)) {
 		t := totals[label]
-		mean := func(sum int) int { return (sum + t.area/2) / t.area }
+		mean := t.colour.Mean()
 		segments = append(segments, SegmentInfo{
 			Label:     int(label),
 			Area:      t.area,
 			BBox:      [4]int{t.bounds.Min.X, t.bounds.Min.Y, t.bounds.Dx(), t.bounds.Dy()},
-			MeanColor: fmt.Sprintf("#%02x%02x%02x", mean(t.red), mean(t.green), mean(t.blue)),
+			MeanColor: fmt.Sprintf("#%x", mean[:3]),
 		})
 	}
 	return segments
 }
 
 type tally struct {
-	area, red, green, blue int
-	bounds                 image.Rectangle
+	area   int
+	colour picture.Sum
+	bounds image.Rectangle
 }
 
 type tallies map[uint16]*tally
 
 func (all tallies) addRow(y int, labels []uint16, colours []uint8) {
 	for x := 0; x < len(labels); {
-		left, label := x, labels[x]
-		var red, green, blue int
-		for ; x < len(labels) && labels[x] == label; x++ {
-			pixel := colours[4*x : 4*x+3]
-			red, green, blue = red+int(pixel[0]), green+int(pixel[1]), blue+int(pixel[2])
-		}
-		all.add(label, tally{x - left, red, green, blue, image.Rect(left, y, x, y+1)})
+		run := tally{area: picture.RunLength(labels[x:])}
+		run.bounds = image.Rect(x, y, x+run.area, y+1)
+		run.colour.AddPixels(colours[4*x:][:4*run.area])
+		all.add(labels[x], run)
+		x += run.area
 	}
 }
 
@@ -78,5 +77,6 @@ func (all tallies) add(label uint16, more tally) {
 		t = new(tally)
 		all[label] = t
 	}
-	*t = tally{t.area + more.area, t.red + more.red, t.green + more.green, t.blue + more.blue, t.bounds.Union(more.bounds)}
+	t.area, t.bounds = t.area+more.area, t.bounds.Union(more.bounds)
+	t.colour.Add(more.colour)
 }

@@ -8,11 +8,13 @@
 package appearance
 
 import (
+	"cmp"
 	"context"
 
 	"segmentd/solver/affinity/contour"
 	"segmentd/solver/cue"
 	"segmentd/solver/embedding"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/region"
 	"segmentd/solver/rounding/kmeans"
 	"segmentd/solver/rounding/merge"
@@ -49,17 +51,34 @@ func Study(ctx context.Context, cues *cue.Maps, regions *region.Map, described *
 	return s.view(ctx, regions, described)
 }
 
-func newScene(ctx context.Context, cues *cue.Maps, regions *region.Map, described *region.Graph) (s *scene, err error) {
-	tree, err := merge.Build(ctx, merge.Problem{Graph: contour.RegionGraph(described), Regions: described})
-	if err != nil {
-		return nil, err
+func newScene(ctx context.Context, cues *cue.Maps, regions *region.Map, described *region.Graph) (*scene, error) {
+	s := &scene{cues: cues, regions: regions}
+	var failures [2]error
+	parallel.Each(len(failures), func(i int) {
+		if i == 0 {
+			failures[i] = s.buildTree(ctx, described)
+		} else {
+			failures[i] = s.findWords(ctx)
+		}
+	})
+	return s, cmp.Or(failures[:]...)
+}
+
+func (s *scene) buildTree(ctx context.Context, described *region.Graph) (err error) {
+	if s.tree, err = merge.Build(ctx, merge.Problem{Graph: contour.RegionGraph(described), Regions: described}); err != nil {
+		return err
 	}
-	s = &scene{cues: cues, regions: regions, tree: tree, parting: partings(tree)}
+	s.parting = partings(s.tree)
 	for i, k := range levelSizes {
-		if s.levels[i], err = tree.Cut(min(max(k, tree.Min), tree.Max)); err != nil {
-			return nil, err
+		if s.levels[i], err = s.tree.Cut(min(max(k, s.tree.Min), s.tree.Max)); err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+func (s *scene) findWords(ctx context.Context) (err error) {
+	cues := s.cues
 	columns, rows := s.samples()
 	colours, textures := embedding.NewRows(columns*rows, 3), embedding.NewRows(len(cues.Textures), cue.TextureDims)
 	for i := range colours.Nodes {
@@ -71,10 +90,10 @@ func newScene(ctx context.Context, cues *cue.Maps, regions *region.Map, describe
 		copy(textures.Row(i), cues.Textures[i][:])
 	}
 	if s.colours, err = kmeans.Quantize(ctx, colours, min(words, colours.Nodes)); err != nil {
-		return nil, err
+		return err
 	}
 	s.textures, err = kmeans.Quantize(ctx, textures, min(words, textures.Nodes))
-	return s, err
+	return err
 }
 
 func (s *scene) samples() (columns, rows int) {

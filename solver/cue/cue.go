@@ -69,6 +69,17 @@ func SquaredContrast(lab *picture.Lab, i, j int) float32 {
 	return l*l + a*a + b*b
 }
 
+// SquaredContrasts fills dst with SquaredContrast of (i, j), (i+1, j+1) and so on, and returns it.
+func SquaredContrasts(dst []float32, lab *picture.Lab, i, j int) []float32 {
+	n := len(dst)
+	li, ai, bi, lj, aj, bj := lab.L[i:][:n], lab.A[i:][:n], lab.B[i:][:n], lab.L[j:][:n], lab.A[j:][:n], lab.B[j:][:n]
+	for x := range dst {
+		l, a, b := li[x]-lj[x], ai[x]-aj[x], bi[x]-bj[x]
+		dst[x] = l*l + a*a + b*b
+	}
+	return dst
+}
+
 // Distance is that between two colours, or two textures.
 func Distance(a, b []float32) float32 {
 	var squared float32

@@ -13,14 +13,17 @@ func (p *Picture) Downsample(factor int) *Picture {
 	small := &Picture{Width: Reduced(p.Width, factor), Height: Reduced(p.Height, factor)}
 	small.Pix = make([]uint8, 4*small.Width*small.Height)
 	Rows(p.Width*factor, small.Height, func(top, bottom int) {
-		sums := make([]colourSum, small.Width)
+		sums := make([]Sum, small.Width)
 		for y := top; y < bottom; y++ {
 			clear(sums)
 			for row := y * factor; row < min(p.Height, (y+1)*factor); row++ {
-				addRow(sums, p.Pix[4*row*p.Width:][:4*p.Width], factor)
+				pix := p.Pix[4*row*p.Width:][:4*p.Width]
+				for x := range sums {
+					sums[x].AddPixels(pix[4*x*factor : min(len(pix), 4*(x+1)*factor)])
+				}
 			}
-			for x, sum := range sums {
-				sum.writeMean(small.Pix[4*(y*small.Width+x):][:4])
+			for x := range sums {
+				*(*[4]uint8)(small.Pix[4*(y*small.Width+x):]) = sums[x].Mean()
 			}
 		}
 	})
@@ -28,27 +31,4 @@ func (p *Picture) Downsample(factor int) *Picture {
 		small.countHidden()
 	}
 	return small
-}
-
-type colourSum struct{ red, green, blue, visible uint64 }
-
-func addRow(sums []colourSum, row []uint8, factor int) {
-	for x := range sums {
-		sum := sums[x]
-		for cell := row[4*x*factor : min(len(row), 4*(x+1)*factor)]; len(cell) >= 4; cell = cell[4:] {
-			sum.red += uint64(cell[0])
-			sum.green += uint64(cell[1])
-			sum.blue += uint64(cell[2])
-			sum.visible += (uint64(cell[3]) + 255) >> 8
-		}
-		sums[x] = sum
-	}
-}
-
-func (s colourSum) writeMean(pixel []uint8) {
-	if s.visible == 0 {
-		return
-	}
-	mean := func(sum uint64) uint8 { return uint8((sum + s.visible/2) / s.visible) }
-	pixel[0], pixel[1], pixel[2], pixel[3] = mean(s.red), mean(s.green), mean(s.blue), 255
 }

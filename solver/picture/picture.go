@@ -2,6 +2,7 @@
 package picture
 
 import (
+	"encoding/binary"
 	"image"
 	"image/color"
 	"image/draw"
@@ -103,6 +104,9 @@ func (p *Picture) countHidden() {
 	Rows(p.Width, p.Height, func(top, bottom int) {
 		var hidden int64
 		band := p.Pix[4*top*p.Width : 4*bottom*p.Width]
+		for len(band) >= 32 && allOpaque((*[32]uint8)(band)) {
+			band = band[32:]
+		}
 		for i := 3; i < len(band); i += 4 {
 			if band[i] == 0 {
 				hidden++
@@ -111,6 +115,12 @@ func (p *Picture) countHidden() {
 		total.Add(hidden)
 	})
 	p.Hidden = int(total.Load())
+}
+
+func allOpaque(pixels *[32]uint8) bool {
+	const alphas = 0xff000000ff000000
+	pair := func(at int) uint64 { return binary.LittleEndian.Uint64(pixels[at:]) }
+	return pair(0)&pair(8)&pair(16)&pair(24)&alphas == alphas
 }
 
 func (p *Picture) clearHidden() {

@@ -48,32 +48,47 @@ func (l *Line) addStep(cues *cue.Maps, i, j int, length float32) {
 // grade is indexed by sixteenths of strength.
 var grade = [17]uint8{0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 3, 3, 3, 3, 3}
 
-func describeBorders(m *Map, cues *cue.Maps) []Border {
-	borders := make([]Border, 0, 3*m.Count)
-	// Each region's borders with higher ones form a list, the newest first. Links count from 1.
-	newest, older := make([]int32, m.Count), make([]int32, 0, 3*m.Count)
-	between := func(a, b int32) *Line {
-		for link := newest[a]; link > 0; link = older[link-1] {
-			if borders[link-1].B == b {
-				return &borders[link-1].Line
-			}
+// borderList finds borders by their ends. Each region's borders with higher ones form a chain, the newest first. Links count from 1.
+type borderList struct {
+	borders       []Border
+	newest, older []int32
+}
+
+func (l *borderList) between(a, b int32) *Line {
+	for link := l.newest[a]; link > 0; link = l.older[link-1] {
+		if l.borders[link-1].B == b {
+			return &l.borders[link-1].Line
 		}
-		borders, older = append(borders, Border{a, b, Line{Least: 1}}), append(older, newest[a])
-		newest[a] = int32(len(borders))
-		return &borders[len(borders)-1].Line
 	}
+	l.borders, l.older = append(l.borders, Border{a, b, Line{Least: 1}}), append(l.older, l.newest[a])
+	l.newest[a] = int32(len(l.borders))
+	return &l.borders[len(l.borders)-1].Line
+}
+
+func describeBorders(m *Map, cues *cue.Maps) []Border {
+	all := borderList{borders: make([]Border, 0, 3*m.Count), newest: make([]int32, m.Count)}
+	for _, band := range inBands(m, func(top, bottom int32) []Border { return bordersWithin(m, cues, top, bottom) }) {
+		for i := range band {
+			all.between(band[i].A, band[i].B).Add(&band[i].Line)
+		}
+	}
+	return all.borders
+}
+
+func bordersWithin(m *Map, cues *cue.Maps, top, bottom int32) []Border {
+	list := borderList{borders: make([]Border, 0, m.Count/2), newest: make([]int32, m.Count)}
 	factor := int32(cues.Factor)
 	// astride gives the two cells whose centres lie either side of the crack before a pixel.
 	astride := func(at int32, cells int) (before, after int) {
 		after = int((at + factor/2) / factor)
 		return max(0, after-1), min(after, cells-1)
 	}
-	for c := range m.contacts {
+	for c := range m.contacts(top, bottom) {
 		a, b := m.runs[c.a].Region, m.runs[c.b].Region
 		if a == b {
 			continue
 		}
-		line := between(min(a, b), max(a, b))
+		line := list.between(min(a, b), max(a, b))
 		if !c.stacked {
 			left, right := astride(c.from, cues.Width)
 			row := int(c.y/factor) * cues.Width
@@ -86,5 +101,5 @@ func describeBorders(m *Map, cues *cue.Maps) []Border {
 			line.addStep(cues, above*cues.Width+column, below*cues.Width+column, float32(min(factor, c.to-x)))
 		}
 	}
-	return borders
+	return list.borders
 }

@@ -1,63 +1,112 @@
 package region
 
-import "segmentd/solver/numeric/disjoint"
+import (
+	"slices"
+
+	"segmentd/solver/numeric/disjoint"
+)
 
 // connected makes a region of each old region's largest piece, and of other pieces of at least the given area.
 // The remaining crumbs join a neighbour. Those without one, islands, become regions too while there is room.
 func (m *Map) connected(area int) *Map {
-	pieces := disjoint.New(len(m.runs))
-	for c := range m.contacts {
-		if m.runs[c.a].Region == m.runs[c.b].Region {
-			pieces.Join(pieces.Find(c.a), pieces.Find(c.b))
+	pieceOf, pieces := m.pieces()
+	largest := slices.Repeat([]int32{None}, m.Count)
+	for i, p := range pieces {
+		if best := largest[p.region]; best == None || p.area > pieces[best].area {
+			largest[p.region] = int32(i)
 		}
 	}
-	areas, largest := make([]int32, len(m.runs)), make([]int32, m.Count)
-	fill(largest, None)
-	for s := range m.spans {
-		piece := pieces.Find(s.index)
-		areas[piece] += s.End - s.from
-		if best := largest[s.Region]; best == None || areas[piece] > areas[best] {
-			largest[s.Region] = piece
-		}
-	}
-
-	regions, count, room := make([]int32, len(m.runs)), int32(0), mostIslands
-	fill(regions, None)
+	regions, count, room := slices.Repeat([]int32{None}, len(pieces)), int32(0), mostIslands
 	admit := func(piece int32) {
 		regions[piece] = count
 		count++
 	}
-	for piece, size := range areas {
-		switch {
-		case size == 0:
-		case largest[m.runs[piece].Region] == int32(piece):
-			admit(int32(piece))
-		case int(size) >= area && room > 0:
-			admit(int32(piece))
+	for i, p := range pieces {
+		if largest[p.region] == int32(i) {
+			admit(int32(i))
+		} else if int(p.area) >= area && room > 0 {
+			admit(int32(i))
 			room--
 		}
 	}
-	for c := range m.contacts {
-		if a, b := pieces.Find(c.a), pieces.Find(c.b); regions[a] == None || regions[b] == None {
-			region := max(regions[a], regions[b])
-			regions[pieces.Join(a, b)] = region
-		}
-	}
-
-	w := rowWriter{runs: make([]Run, 0, len(m.runs))}
-	for y := range m.Height {
-		w.beginRow()
-		for i := m.start[y]; i < m.start[y+1]; i++ {
-			run, piece := m.runs[i], pieces.Find(i)
-			if run.Region != None && regions[piece] == None {
-				if room--; room >= 0 {
-					admit(piece)
-				} else {
-					regions[piece] = regions[pieces.Find(largest[run.Region])]
-				}
+	joined := m.joinCrumbs(pieceOf, regions)
+	for i, p := range pieces {
+		root := joined.Find(int32(i))
+		if regions[root] == None {
+			if room--; room >= 0 {
+				admit(root)
+			} else {
+				regions[root] = regions[joined.Find(largest[p.region])]
 			}
-			w.extend(run.End, regions[piece])
+		}
+		regions[i] = regions[root]
+	}
+	return assemble(m.Width, m.Height, int(count), inBands(m, func(top, bottom int32) rowWriter {
+		w := rowWriter{runs: make([]Run, 0, m.start[bottom]-m.start[top])}
+		for y := top; y < bottom; y++ {
+			w.beginRow()
+			for i := m.start[y]; i < m.start[y+1]; i++ {
+				run := m.runs[i]
+				if run.Region != None {
+					run.Region = regions[pieceOf[i]]
+				}
+				w.extend(run.End, run.Region)
+			}
+		}
+		return w
+	})...)
+}
+
+// piece is a connected part of a region.
+type piece struct{ region, area int32 }
+
+// pieces lists them in reading order, and tells that of each visible run.
+func (m *Map) pieces() (pieceOf []int32, pieces []piece) {
+	sets := disjoint.New(len(m.runs))
+	seams := inBands(m, func(top, bottom int32) (seam []contact) {
+		for c := range m.contacts(top, bottom) {
+			switch {
+			case m.runs[c.a].Region != m.runs[c.b].Region:
+			case c.y == top: // The run above is another thread's.
+				seam = append(seam, c)
+			default:
+				sets.Join(sets.Find(c.a), sets.Find(c.b))
+			}
+		}
+		return seam
+	})
+	for _, c := range slices.Concat(seams...) {
+		sets.Join(sets.Find(c.a), sets.Find(c.b))
+	}
+	pieceOf = slices.Repeat([]int32{None}, len(m.runs))
+	for s := range m.spans {
+		root := sets.Find(s.index)
+		if pieceOf[root] == None {
+			pieceOf[root], pieces = int32(len(pieces)), append(pieces, piece{region: s.Region})
+		}
+		pieceOf[s.index] = pieceOf[root]
+		pieces[pieceOf[root]].area += s.End - s.from
+	}
+	return pieceOf, pieces
+}
+
+// joinCrumbs unites each piece that has no region with the first that it touches. A union's root gets its region.
+func (m *Map) joinCrumbs(pieceOf, regions []int32) disjoint.Sets {
+	joined := disjoint.New(len(regions))
+	for _, touches := range inBands(m, func(top, bottom int32) (touches [][2]int32) {
+		for c := range m.contacts(top, bottom) {
+			if a, b := pieceOf[c.a], pieceOf[c.b]; regions[a] == None || regions[b] == None {
+				touches = append(touches, [2]int32{a, b})
+			}
+		}
+		return touches
+	}) {
+		for _, ends := range touches {
+			if a, b := joined.Find(ends[0]), joined.Find(ends[1]); regions[a] == None || regions[b] == None {
+				region := max(regions[a], regions[b])
+				regions[joined.Join(a, b)] = region
+			}
 		}
 	}
-	return assemble(m.Width, m.Height, int(count), w)
+	return joined
 }

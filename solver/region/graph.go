@@ -4,7 +4,6 @@ import (
 	"unsafe"
 
 	"segmentd/solver/cue"
-	"segmentd/solver/numeric/parallel"
 )
 
 // Graph describes the regions of a Map and the borders between them.
@@ -23,11 +22,5 @@ func (g *Graph) Bytes() int64 {
 
 // Describe measures each region and border on the cues.
 func Describe(m *Map, cues *cue.Maps) *Graph {
-	g := &Graph{Width: m.Width, Height: m.Height}
-	jobs := []func(){
-		func() { g.Nodes = describeNodes(m, cues) },
-		func() { g.Borders = describeBorders(m, cues) },
-	}
-	parallel.Each(len(jobs), func(i int) { jobs[i]() })
-	return g
+	return &Graph{Width: m.Width, Height: m.Height, Nodes: describeNodes(m, cues), Borders: describeBorders(m, cues)}
 }

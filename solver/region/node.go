@@ -1,6 +1,12 @@
 package region
 
-import "segmentd/solver/cue"
+import (
+	"runtime"
+
+	"segmentd/solver/cue"
+	"segmentd/solver/numeric/parallel"
+	"segmentd/solver/picture"
+)
 
 // Bins is the length of the histogram of one Lab channel.
 const Bins = 12
@@ -64,14 +70,26 @@ func (n *Node) Add(o *Node) {
 	}
 }
 
-// describeNodes samples the cues under the middle pixel of each cell, and for a region that has none, under its first.
+// describeNodes gives each thread some of the regions. Their sums do not depend on how they are shared out.
 func describeNodes(m *Map, cues *cue.Maps) []Node {
-	nodes, first := make([]Node, m.Count), make([]span, m.Count)
-	factor := int32(cues.Factor)
+	const mostThreads = 4 // Each walks all the runs.
+	nodes := make([]Node, m.Count)
+	share := max(1, picture.Reduced(m.Count, min(mostThreads, runtime.GOMAXPROCS(0))))
+	parallel.Ranges(m.Count, share, func(lo, hi int) { describeSome(nodes[lo:hi], int32(lo), m, cues) })
+	return nodes
+}
+
+// describeSome samples the cues under the middle pixel of each cell, and for a region that has none, under its first.
+func describeSome(nodes []Node, lowest int32, m *Map, cues *cue.Maps) {
+	first, factor := make([]span, len(nodes)), int32(cues.Factor)
 	for s := range m.spans {
-		n := &nodes[s.Region]
+		i := int(s.Region - lowest)
+		if i < 0 || i >= len(nodes) {
+			continue
+		}
+		n := &nodes[i]
 		if n.Area == 0 {
-			n.Left, n.Top, first[s.Region] = s.from, s.y, s
+			n.Left, n.Top, first[i] = s.from, s.y, s
 		}
 		n.addShape(s, m)
 		if s.y == min(s.y/factor*factor+factor/2, int32(m.Height-1)) {
@@ -83,7 +101,6 @@ func describeNodes(m *Map, cues *cue.Maps) []Node {
 			nodes[i].addCues(cues, int(s.from/factor), int(s.from/factor)+1, int(s.y/factor))
 		}
 	}
-	return nodes
 }
 
 func (n *Node) addShape(s span, m *Map) {

@@ -48,10 +48,8 @@ func refine(p *picture.Picture, cues *cue.Maps, basins []int32, count int) *Map 
 		r.spline = append(r.spline, [3]float32{(1 - t) * (1 - t) / 2, 0.5 + t*(1-t), t * t / 2})
 	}
 	picture.Rows(cues.Width, cues.Height, func(top, bottom int) {
-		var near []candidate
-		for i := top * cues.Width; i < bottom*cues.Width; i++ {
-			near = r.candidates(near, i%cues.Width, i/cues.Width)
-			r.beside[i] = len(near) > 1
+		for y := top; y < bottom; y++ {
+			r.markBeside(y)
 		}
 	})
 	const bandCells = 8
@@ -60,62 +58,75 @@ func refine(p *picture.Picture, cues *cue.Maps, basins []int32, count int) *Map 
 	return assemble(p.Width, p.Height, count, bands...)
 }
 
-// band refines some rows of cells.
-func (r *refiner) band(top, bottom int) (band rowWriter) {
-	factor, width := r.cues.Factor, r.full.Width
-	rows := make([]int32, min(factor, r.full.Height)*width)
-	scores := make([]float32, factor)
-	var near []candidate
-	for cy := top; cy < bottom; cy++ {
-		height := min(factor, r.full.Height-cy*factor)
-		for cx, basin := range r.basins[cy*r.cues.Width:][:r.cues.Width] {
-			left, right := cx*factor, min(width, (cx+1)*factor)
-			if !r.beside[cy*r.cues.Width+cx] {
-				for y := range height {
-					fill(rows[y*width+left:y*width+right], basin)
-				}
-				continue
-			}
-			near = r.candidates(near, cx, cy)
-			r.fitColours(near, cx, cy)
-			for y := range height {
-				pix := r.full.Pix[4*((cy*factor+y)*width+left):]
-				r.assign(rows[y*width+left:y*width+right], scores, pix, near, r.spline[y])
+// rowsRound are the basins in a row of cells and in those above and below it. At the picture's edge a row repeats.
+func (r *refiner) rowsRound(cy int) (rows [3][]int32) {
+	for v := range rows {
+		rows[v] = r.basins[min(max(cy+v-1, 0), r.cues.Height-1)*r.cues.Width:][:r.cues.Width]
+	}
+	return rows
+}
+
+func (r *refiner) markBeside(cy int) {
+	rows := r.rowsRound(cy)
+	for cx, own := range rows[1] {
+		beside := false
+		for _, row := range &rows {
+			for _, basin := range row[max(0, cx-1):min(len(row), cx+2)] {
+				beside = beside || basin != own && basin != None
 			}
 		}
-		for y := range height {
-			row := rows[y*width:][:width]
-			for x := 0; x < width && r.full.Hidden > 0; x++ {
-				if !r.full.Visible((cy*factor+y)*width + x) {
-					row[x] = None
-				}
-			}
-			band.beginRow()
-			band.pixels(0, row)
+		r.beside[cy*r.cues.Width+cx] = beside && own != None
+	}
+}
+
+// band refines some rows of cells.
+func (r *refiner) band(top, bottom int) (band rowWriter) {
+	factor := r.cues.Factor
+	rows := make([][]Run, factor)
+	for cy := top; cy < bottom; cy++ {
+		rows = rows[:min(factor, r.full.Height-cy*factor)]
+		r.refineRow(rows, cy)
+		for y, runs := range rows {
+			band.addVisible(runs, r.full, cy*factor+y)
+			rows[y] = runs[:0]
 		}
 	}
 	return band
 }
 
+// refineRow adds runs to each row of pixels under a row of cells. Neighbours may have one region.
+func (r *refiner) refineRow(rows [][]Run, cy int) {
+	factor, width := r.cues.Factor, r.full.Width
+	basins, beside := r.basins[cy*r.cues.Width:][:r.cues.Width], r.beside[cy*r.cues.Width:][:r.cues.Width]
+	near := make([]candidate, 0, 9)
+	for cx, basin := range basins {
+		left, right := cx*factor, min(width, (cx+1)*factor)
+		if beside[cx] {
+			near = r.candidates(near, cx, cy)
+			r.fitColours(near, cx, cy)
+			for y := range rows {
+				rows[y] = r.assign(rows[y], r.full.Pix[4*(cy*factor+y)*width:], left, right, near, &r.spline[y])
+			}
+		} else if cx+1 == len(basins) || beside[cx+1] || basins[cx+1] != basin {
+			for y := range rows {
+				rows[y] = append(rows[y], Run{int32(right), basin})
+			}
+		}
+	}
+}
+
 // candidates lists the basins round a visible cell, in the memory of near.
 func (r *refiner) candidates(near []candidate, cx, cy int) []candidate {
 	near = near[:0]
-	width, height := r.cues.Width, r.cues.Height
-	own := r.basins[cy*width+cx]
-	if own == None {
-		return near
-	}
-	for v := range 3 {
-		row := r.basins[min(max(cy+v-1, 0), height-1)*width:]
+	rows := r.rowsRound(cy)
+	own := rows[1][cx]
+	for v, row := range &rows {
 		for u := range 3 {
-			basin := row[min(max(cx+u-1, 0), width-1)]
+			basin := row[min(max(cx+u-1, 0), len(row)-1)]
 			if basin == None {
 				basin = own
 			}
-			c := 0
-			for c < len(near) && near[c].basin != basin {
-				c++
-			}
+			c := find(near, basin)
 			if c == len(near) {
 				near = append(near, candidate{basin: basin})
 			}
@@ -125,36 +136,42 @@ func (r *refiner) candidates(near []candidate, cx, cy int) []candidate {
 	return near
 }
 
+// find returns len(near) for a basin that is no candidate.
+func find(near []candidate, basin int32) (c int) {
+	for c < len(near) && near[c].basin != basin {
+		c++
+	}
+	return c
+}
+
 // fitColours gives each candidate its mean colour in the 5×5 cells round (cx, cy). They share one variance:
 // the spread of the basin that weighs most there, since a thin one is all mixtures, and the noise that reducing the picture hid.
 func (r *refiner) fitColours(near []candidate, cx, cy int) {
-	var weights, squares [9]float32
+	var sums [10]struct{ weight, red, green, blue, squares int }
+	left, right := max(0, cx-2), min(r.cues.Width, cx+3)
 	for y := max(0, cy-2); y < min(r.cues.Height, cy+3); y++ {
-		for i := y*r.cues.Width + max(0, cx-2); i < y*r.cues.Width+min(r.cues.Width, cx+3); i++ {
-			c := slices.IndexFunc(near, func(c candidate) bool { return c.basin == r.basins[i] })
-			if c < 0 {
-				continue
-			}
-			weight := float32(interiorWeight)
+		for i := y*r.cues.Width + left; i < y*r.cues.Width+right; i++ {
+			sum, pixel, weight := &sums[find(near, r.basins[i])], (*[3]uint8)(r.cues.Picture.Pix[4*i:]), interiorWeight
 			if r.beside[i] {
 				weight = 1
 			}
-			for channel, v := range r.cues.Picture.Pix[4*i:][:3] {
-				near[c].slope[channel] += weight * float32(v)
-				squares[c] += weight * float32(v) * float32(v)
-			}
-			weights[c] += weight
+			red, green, blue := int(pixel[0]), int(pixel[1]), int(pixel[2])
+			sum.weight, sum.squares = sum.weight+weight, sum.squares+weight*(red*red+green*green+blue*blue)
+			sum.red, sum.green, sum.blue = sum.red+weight*red, sum.green+weight*green, sum.blue+weight*blue
 		}
 	}
-	for c := range near {
-		for channel := range 3 {
-			mean := near[c].slope[channel] / weights[c]
+	most := 0
+	for c, sum := range sums[:len(near)] {
+		for channel, total := range [3]int{sum.red, sum.green, sum.blue} {
+			mean := float32(total) / float32(sum.weight)
 			near[c].slope[channel] = mean
 			near[c].offset -= mean * mean / 2
 		}
+		if sum.weight > sums[most].weight {
+			most = c
+		}
 	}
-	most := slices.Index(weights[:], slices.Max(weights[:]))
-	spread := squares[most]/weights[most] + 2*near[most].offset
+	spread := float32(sums[most].squares)/float32(sums[most].weight) + 2*near[most].offset
 	precision := 1 / (leastVariance + max(0, spread) + r.noise(cx, cy))
 	for c := range near {
 		near[c].offset *= precision
@@ -187,22 +204,34 @@ func (r *refiner) noise(cx, cy int) float32 {
 	return float32(samples[len(samples)/2])
 }
 
-// assign fills one row of a cell.
-func (r *refiner) assign(dst []int32, scores []float32, pix []uint8, near []candidate, down [3]float32) {
-	scores, across := scores[:len(dst)], r.spline[:len(dst)]
-	for i := range near {
-		c := &near[i]
-		// The spline's weights sum to one, so the offset can ride on them.
-		before := c.offset + down[0]*c.present[0][0] + down[1]*c.present[1][0] + down[2]*c.present[2][0]
-		within := c.offset + down[0]*c.present[0][1] + down[1]*c.present[1][1] + down[2]*c.present[2][1]
-		after := c.offset + down[0]*c.present[0][2] + down[1]*c.present[1][2] + down[2]*c.present[2][2]
-		for x := range dst {
-			rgb, w := pix[4*x:4*x+3:4*x+3], &across[x]
-			score := c.slope[0]*float32(rgb[0]) + c.slope[1]*float32(rgb[1]) + c.slope[2]*float32(rgb[2]) +
-				(w[0]*before + w[1]*within + w[2]*after)
-			if i == 0 || score > scores[x] {
-				scores[x], dst[x] = score, c.basin
-			}
+// assign adds the runs of one row of a cell, which covers columns [left, right) of the row of pixels.
+func (r *refiner) assign(runs []Run, pix []uint8, left, right int, near []candidate, down *[3]float32) []Run {
+	// Each rival's lead over the first candidate is linear in the colour and the spline's weights.
+	// Those sum to one, so the offset can ride on them.
+	var leads [9]struct{ colour, place [3]float32 }
+	for i := 1; i < len(near); i++ {
+		c, first := &near[i], &near[0]
+		for u := range 3 {
+			leads[i].colour[u] = c.slope[u] - first.slope[u]
+			leads[i].place[u] = c.offset - first.offset + down[0]*(c.present[0][u]-first.present[0][u]) +
+				down[1]*(c.present[1][u]-first.present[1][u]) + down[2]*(c.present[2][u]-first.present[2][u])
 		}
 	}
+	current := 0
+	for x := left; x < right; x++ {
+		rgb, w := (*[3]uint8)(pix[4*x:]), &r.spline[x-left]
+		red, green, blue := float32(rgb[0]), float32(rgb[1]), float32(rgb[2])
+		best, highest := 0, float32(0)
+		for i := 1; i < len(near); i++ {
+			l := &leads[i]
+			if lead := l.colour[0]*red + l.colour[1]*green + l.colour[2]*blue + (w[0]*l.place[0] + w[1]*l.place[1] + w[2]*l.place[2]); lead > highest {
+				best, highest = i, lead
+			}
+		}
+		if best != current && x > left {
+			runs = append(runs, Run{int32(x), near[current].basin})
+		}
+		current = best
+	}
+	return append(runs, Run{int32(right), near[current].basin})
 }

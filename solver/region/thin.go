@@ -15,18 +15,26 @@ func thinLines(cues *cue.Maps) []bool {
 		faintest, evenness = 8 * 8, 4 * 4
 	)
 	lab, width, height := cues.Lab, cues.Width, cues.Height
-	standsOut := func(i, step int) bool {
-		before, after := i-(reach-1)*step, i+(reach-1)*step
-		line := cue.SquaredContrast(lab, i, before)
-		return line > faintest && line > evenness*cue.SquaredContrast(lab, before, after) &&
-			line > evenness*max(cue.SquaredContrast(lab, before, before-step), cue.SquaredContrast(lab, after, after+step))
-	}
 	thin := make([]bool, width*height)
+	// mark looks at pixels from first on, one for each place in the two buffers.
+	mark := func(first, step int, lines, grounds []float32) {
+		before, after := first-(reach-1)*step, first+(reach-1)*step
+		cue.SquaredContrasts(grounds, lab, before, after)
+		for x, line := range cue.SquaredContrasts(lines, lab, first, before) {
+			if line > evenness*grounds[x] && line > faintest &&
+				line > evenness*max(cue.SquaredContrast(lab, before+x, before+x-step), cue.SquaredContrast(lab, after+x, after+x+step)) {
+				thin[first+x] = true
+			}
+		}
+	}
 	picture.Rows(width, height, func(top, bottom int) {
+		lines, grounds := make([]float32, width), make([]float32, width)
 		for y := top; y < bottom; y++ {
-			for x := range width {
-				i := y*width + x
-				thin[i] = x >= reach && x < width-reach && standsOut(i, 1) || y >= reach && y < height-reach && standsOut(i, width)
+			if width > 2*reach {
+				mark(y*width+reach, 1, lines[2*reach:], grounds[2*reach:])
+			}
+			if y >= reach && y < height-reach {
+				mark(y*width, width, lines, grounds)
 			}
 		}
 	})

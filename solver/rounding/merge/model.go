@@ -81,8 +81,8 @@ type modelJudge struct {
 	profiles []profile
 }
 
-// batch is the number of pairs that the network takes at once.
-const batch = 256
+// batch is the number of pairs that the network takes at once. It is small, so that late rounds still have work for two threads.
+const batch = 64
 
 var scratch = sync.Pool{New: func() any { return new(NewModel().NewValues()) }}
 
