@@ -49,7 +49,7 @@ func (v *View) Ask(ctx context.Context, question Question) (*Inquiry, error) {
 	sources, shift := q.sources()
 	parallel.Each(len(q.labels)+1, func(g int) {
 		if g == len(q.labels) {
-			hierarchy, err = multigrid.New(ctx, kernel.Laplacian{Graph: v.conducting, Shift: shift})
+			hierarchy, err = multigrid.New(ctx, kernel.Laplacian{Graph: v.conducting, Shift: shift}, multigrid.Iteration)
 		} else if ctx.Err() == nil {
 			v.measureSeeds(&q.labels[g])
 		}

@@ -173,7 +173,7 @@ const spreadingMass = 20
 
 // diffuse solves for each label's sources, by a fixed number of cycles, and measures the label's share of the result.
 func diffuse(h *multigrid.Hierarchy, sources [][]float32, dst func(label int) column) {
-	const cycles = 3
+	const cycles = 6
 	nodes := len(sources[0])
 	rhs := block.New[float32](nodes, len(sources))
 	for label, source := range sources {
@@ -181,7 +181,7 @@ func diffuse(h *multigrid.Hierarchy, sources [][]float32, dst func(label int) co
 			rhs.Row(i)[label] = value
 		}
 	}
-	x, cycle := rhs.Like(), multigrid.NewCycle[float32](h, len(sources), multigrid.W)
+	x, cycle := rhs.Like(), multigrid.NewCycle[float32](h, len(sources))
 	for range cycles {
 		cycle.Improve(0, x, rhs)
 	}

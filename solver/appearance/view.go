@@ -66,7 +66,7 @@ func (s *scene) view(ctx context.Context, m *region.Map, g *region.Graph) (v *Vi
 	v.colours, v.textures = newBags(colours, v.area), newBags(textures, v.area)
 	v.weighBorders(g)
 	v.describeGenerally(g)
-	v.spreading, err = multigrid.New(ctx, kernel.Laplacian{Graph: v.conducting, Shift: v.scaled(nil, spreadingMass)})
+	v.spreading, err = multigrid.New(ctx, kernel.Laplacian{Graph: v.conducting, Shift: v.scaled(nil, spreadingMass)}, multigrid.Iteration)
 	return v, err
 }
 

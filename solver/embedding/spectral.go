@@ -6,14 +6,15 @@ import (
 	"segmentd/solver/numeric/spectrum"
 )
 
-// MaxIterations bounds an eigensolve. Photographs need about ten.
+// MaxIterations bounds an eigensolve. Photographs need two or three.
 const MaxIterations = 300
 
 // Tolerance is on the estimated error before the last step, which leaves each eigenvalue well within 1%.
 const Tolerance = 8e-3
 
-// Guards is how many further vectors keep a cluster that straddles the last wanted one from slowing it.
-func Guards(wanted int) int { return max(2, wanted/8) }
+// Guards is how many further vectors are iterated. They keep a cluster that straddles the last wanted one from
+// slowing it, and hold the modes that a coarse level ranks too high. Among many, that changes the values by little.
+func Guards(wanted int) int { return max(2, min(16, wanted/4), wanted/8) }
 
 // Eigenmaps is the problem whose solution is the Laplacian Eigenmaps of c in so many dimensions.
 func (c Contracted) Eigenmaps(dims int, seed uint64) spectrum.Problem {

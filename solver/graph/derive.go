@@ -3,6 +3,7 @@ package graph
 import (
 	"slices"
 
+	"segmentd/solver/numeric/pages"
 	"segmentd/solver/numeric/parallel"
 )
 
@@ -12,37 +13,50 @@ func (g *Graph) With(nodes int, edges []Edge) *Graph {
 		return g
 	}
 	extra := FromEdges(nodes, edges)
-	base := &Graph{Start: slices.Concat(g.Start, slices.Repeat(g.Start[g.Nodes():], nodes-g.Nodes())), Adj: g.Adj, Weight: g.Weight}
-	sum := &Graph{Start: make([]int32, nodes+1)}
-	repeated := make([]bool, len(g.Adj))
-	for i := range nodes {
-		added, addedWeight := extra.Row(i)
-		sum.Start[i+1] = base.Start[i+1] - base.Start[i] + int32(len(added))
-		for e := base.Start[i]; len(added) > 0 && e < base.Start[i+1]; e++ {
-			if at, found := slices.BinarySearch(added, g.Adj[e]); found {
-				addedWeight[at] += g.Weight[e]
-				repeated[e] = true
-				sum.Start[i+1]--
+	own := &Graph{Start: slices.Concat(g.Start, slices.Repeat(g.Start[g.Nodes():], nodes-g.Nodes())), Adj: g.Adj, Weight: g.Weight}
+	sum := &Graph{Start: pages.Make[int32](nodes + 1)}
+	parallel.Ranges(nodes, Grain, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			added, addedWeight := extra.Row(i)
+			sum.Start[i+1] = own.Start[i+1] - own.Start[i] + int32(len(added))
+			for e := own.Start[i]; len(added) > 0 && e < own.Start[i+1]; e++ {
+				if at, repeated := slices.BinarySearch(added, own.Adj[e]); repeated {
+					addedWeight[at] += own.Weight[e]
+					sum.Start[i+1]--
+				}
 			}
 		}
-	}
+	})
 	sum.allocateRows()
 	parallel.Ranges(nodes, Grain, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			at := sum.Start[i]
-			for e := base.Start[i]; e < base.Start[i+1]; e++ {
-				if !repeated[e] {
-					sum.Adj[at], sum.Weight[at] = g.Adj[e], g.Weight[e]
-					at++
-				}
+			untouched := i
+			for i < hi && extra.Start[i] == extra.Start[i+1] {
+				i++
 			}
-			if added, addedWeight := extra.Row(i); len(added) > 0 {
-				copy(sum.Adj[at:], added)
-				copy(sum.Weight[at:], addedWeight)
+			copy(sum.Adj[sum.Start[untouched]:], own.Adj[own.Start[untouched]:own.Start[i]])
+			copy(sum.Weight[sum.Start[untouched]:], own.Weight[own.Start[untouched]:own.Start[i]])
+			if i < hi {
+				sum.join(i, own, extra)
 			}
 		}
 	})
 	return sum
+}
+
+// join fills row i with those arcs of own that extra lacks, and then with all of extra's.
+func (g *Graph) join(i int, own, extra *Graph) {
+	adj, weight := g.Row(i)
+	added, addedWeight := extra.Row(i)
+	at := 0
+	for e := own.Start[i]; e < own.Start[i+1]; e++ {
+		if _, repeated := slices.BinarySearch(added, own.Adj[e]); !repeated {
+			adj[at], weight[at] = own.Adj[e], own.Weight[e]
+			at++
+		}
+	}
+	copy(adj[at:], added)
+	copy(weight[at:], addedWeight)
 }
 
 // Upper lists each edge once, in the row of its lower end.
@@ -63,7 +77,7 @@ func (g *Graph) Upper() *Graph {
 
 // Reweighted shares the edges of g, with the weights that weigh gives for each edge's index and weight.
 func (g *Graph) Reweighted(weigh func(e int, w float32) float32) *Graph {
-	weights := make([]float32, len(g.Weight))
+	weights := pages.Make[float32](len(g.Weight))
 	parallel.Ranges(len(weights), 4*Grain, func(lo, hi int) {
 		for e := lo; e < hi; e++ {
 			weights[e] = weigh(e, g.Weight[e])

@@ -1,7 +1,10 @@
 // Package graph holds the sparse weighted graphs that every method cuts.
 package graph
 
-import "segmentd/solver/numeric/parallel"
+import (
+	"segmentd/solver/numeric/pages"
+	"segmentd/solver/numeric/parallel"
+)
 
 // Grain is the number of nodes in one piece of a parallel loop over a graph.
 const Grain = 4096
@@ -33,7 +36,7 @@ func (g *Graph) Row(i int) (adj []int32, weight []float32) {
 
 // Degrees returns each node's total edge weight.
 func (g *Graph) Degrees() []float32 {
-	degrees := make([]float32, g.Nodes())
+	degrees := pages.Make[float32](g.Nodes())
 	parallel.Ranges(g.Nodes(), Grain, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			degrees[i] = float32(Total(g.Weight[g.Start[i]:g.Start[i+1]]))

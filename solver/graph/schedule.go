@@ -1,10 +1,13 @@
 package graph
 
-import "segmentd/solver/numeric/parallel"
+import (
+	"slices"
+
+	"segmentd/solver/numeric/parallel"
+)
 
 // Schedule cuts a graph's nodes into consecutive chunks, and sorts the chunks into rounds.
-// Chunks of one round have no edge between them and no later neighbour in a common chunk,
-// so threads can update their nodes, or push along their edges, in one fixed order of arithmetic.
+// The chunks of a round keep clear of each other, so threads can work on them in one fixed order of arithmetic.
 type Schedule struct {
 	nodes, size int
 	rounds      [][]int
@@ -21,32 +24,49 @@ func ChunkSize(nodes int) int {
 	return max(1, parallel.Pieces(nodes, max(1, chunks)))
 }
 
+// Access is what a pass over a graph does with a node's neighbours.
+type Access int
+
+const (
+	// Pull reads them and writes the node. Chunks of a round have no edge between them.
+	Pull Access = iota
+	// Push also writes the later ones. Chunks of a round have none of those in a common chunk either.
+	Push
+)
+
 // Schedule plans parallel passes over g. Where node numbers say nothing of who is near whom, it is serial.
-func (g *Graph) Schedule() Schedule {
+func (g *Graph) Schedule(access Access) Schedule {
 	s := Schedule{nodes: g.Nodes(), size: ChunkSize(g.Nodes())}
-	reach := make([]uint64, parallel.Pieces(s.nodes, s.size))
-	parallel.Ranges(s.nodes, s.size, func(lo, hi int) {
-		chunks := uint64(1) << (lo / s.size)
-		for _, j := range g.Adj[g.Start[lo]:g.Start[hi]] {
-			if int(j) >= hi {
-				chunks |= 1 << (int(j) / s.size)
-			}
-		}
-		reach[lo/s.size] = chunks
-	})
+	// taken holds, for each round, the chunks that its members reach.
 	var taken []uint64
-	for chunk, chunks := range reach {
-		round := 0
-		for round < len(taken) && taken[round]&chunks != 0 {
-			round++
+	for chunk, reach := range g.reaches(s.size) {
+		claim := reach
+		if access == Pull {
+			claim = 1 << chunk
 		}
-		if round == len(taken) {
-			taken, s.rounds = append(taken, 0), append(s.rounds, nil)
+		round := slices.IndexFunc(taken, func(chunks uint64) bool { return chunks&claim == 0 })
+		if round < 0 {
+			round, taken, s.rounds = len(taken), append(taken, 0), append(s.rounds, nil)
 		}
-		taken[round] |= chunks
+		taken[round] |= reach
 		s.rounds[round] = append(s.rounds[round], chunk)
 	}
 	return s
+}
+
+// reaches has for each chunk a bit for itself, and one for each later chunk that it has an edge to.
+func (g *Graph) reaches(size int) []uint64 {
+	reaches := make([]uint64, parallel.Pieces(g.Nodes(), size))
+	parallel.Ranges(g.Nodes(), size, func(lo, hi int) {
+		chunks := uint64(1) << (lo / size)
+		for _, j := range g.Adj[g.Start[lo]:g.Start[hi]] {
+			if int(j) >= hi {
+				chunks |= 1 << (int(j) / size)
+			}
+		}
+		reaches[lo/size] = chunks
+	})
+	return reaches
 }
 
 // Forward runs body on every chunk, round after round.

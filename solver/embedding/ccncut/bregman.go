@@ -39,7 +39,7 @@ func newBregman(s space, y points, lambda float64) *bregman {
 	upper := s.Graph.Upper()
 	state := block.New[float32](len(upper.Adj), y.Width)
 	return &bregman{
-		space: s, y: y, pull: y.Scratch(), rhs: y.Scratch(), state: state, schedule: upper.Schedule(),
+		space: s, y: y, pull: y.Scratch(), rhs: y.Scratch(), state: state, schedule: upper.Schedule(graph.Push),
 		edges:     kernel.Bregman{Edges: upper, B: state.Data, Lambda: float32(lambda), Width: y.Width},
 		stiffness: s.Graph.Reweighted(func(_ int, w float32) float32 { return float32(lambda) * w * w }),
 	}
@@ -55,14 +55,14 @@ func (b *bregman) factor(ctx context.Context, r float64) error {
 	for i := range shift {
 		shift[i] *= b.r
 	}
-	hierarchy, err := multigrid.New(ctx, kernel.Laplacian{Graph: b.stiffness.With(b.Graph.Nodes(), pairs), Shift: shift})
+	hierarchy, err := multigrid.New(ctx, kernel.Laplacian{Graph: b.stiffness.With(b.Graph.Nodes(), pairs), Shift: shift}, multigrid.Iteration)
 	if err != nil {
 		return err
 	}
 	if b.cycle != nil {
 		b.cycle.Release()
 	}
-	b.cycle = multigrid.NewCycle[float32](hierarchy, b.y.Width, multigrid.V)
+	b.cycle = multigrid.NewCycle[float32](hierarchy, b.y.Width)
 	return nil
 }
 

@@ -62,8 +62,8 @@ func (b pencil) problem() spectrum.Problem {
 		p.Guards = embedding.Guards(p.Count)
 	} else {
 		// The solver sees no gap without guards, and so takes the residual itself for the error. But the next
-		// mode would have to split a group, far above these: the error is nearer the square, and ends at 0.1%.
-		p.Tolerance = 0.08
+		// mode would have to split a group, far above these: the error is nearer the square, and ends under 0.5%.
+		p.Tolerance = 0.1
 		if len(b.Ties) > 0 {
 			// The shares are read as numbers, not only by their order.
 			p.Tolerance = 0.03

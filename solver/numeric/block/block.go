@@ -80,6 +80,15 @@ func (b *Block[T]) Fill(v T) []T {
 	return row
 }
 
+// PerColumn returns a row that holds the values, each times a factor, and then zeros.
+func (b *Block[T]) PerColumn(factor float64, values []float64) []T {
+	row := make([]T, b.Width)
+	for c, v := range values {
+		row[c] = T(factor * v)
+	}
+	return row
+}
+
 // Mix sets b to α x + β y.
 func (b *Block[T]) Mix(alpha T, x *Block[T], beta T, y *Block[T]) {
 	first, second, zero := b.Fill(alpha), b.Fill(beta), b.Fill(0)

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"segmentd/solver/numeric/kernel"
+	"segmentd/solver/numeric/pages"
 )
 
 // buffer is memory that begins on a cache line, so that no vector load straddles two.
@@ -30,9 +31,8 @@ func take[T kernel.Float](n int) (data []T, from *buffer, fresh bool) {
 	class := shift<<stepBits + steps
 	from, reused := spares[class].Get().(*buffer)
 	if !reused {
-		memory := make([]byte, steps<<shift+line)
+		memory := pages.Make[byte](steps<<shift + line)
 		from = &buffer{bytes: memory[-uintptr(unsafe.Pointer(&memory[0]))%line:], class: class}
-		preferHugePages(from.bytes[:size])
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(&from.bytes[0])), n), from, !reused
 }

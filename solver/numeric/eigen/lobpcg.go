@@ -52,6 +52,8 @@ type Result struct {
 	// Residuals has the largest estimated error in each iteration.
 	Residuals []float64
 	Converged bool
+	// Rejected is whether Settings.Reject ended the search.
+	Rejected bool
 }
 
 // refreshEvery bounds the drift of the projected matrices, which are otherwise updated, not measured.
@@ -65,7 +67,7 @@ func Smallest[T kernel.Float](ctx context.Context, p Pencil[T], x *block.Block[T
 	defer search.release()
 	var result Result
 	if search.restart(); s.Reject != nil && s.Reject(search.values) {
-		return Result{Values: search.values}, nil
+		return Result{Values: search.values, Rejected: true}, nil
 	}
 	for iteration := range s.MaxIterations {
 		hinted, err := search.expand(ctx, iteration)

@@ -78,10 +78,7 @@ func (s *search[T]) findResiduals() {
 		s.residual = x.Scratch()
 	}
 	a, b := s.A.Product(x), s.B.Product(x)
-	one, lambda, zero := x.Fill(1), x.Fill(0), x.Fill(0)
-	for c, value := range s.values {
-		lambda[c] = T(-value)
-	}
+	one, lambda, zero := x.Fill(1), x.PerColumn(-1, s.values), x.Fill(0)
 	x.Tiles(1, func(t block.Tile[T]) {
 		r, bx := s.residual.Rows(t.Lo, t.Hi), t.Scratch(0)
 		a(r, t.Lo, t.Hi)

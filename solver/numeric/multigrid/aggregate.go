@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"segmentd/solver/graph"
+	"segmentd/solver/numeric/pages"
 	"segmentd/solver/numeric/parallel"
 )
 
@@ -36,7 +37,7 @@ func aggregate(g *graph.Graph, strongest []float32) aggregates {
 
 func aggregateChunks(g *graph.Graph, strongest []float32, span int) aggregates {
 	n := g.Nodes()
-	parent, place := slices.Repeat([]int32{unassigned}, n), make([]int32, n)
+	parent, place := pages.Make[int32](n), pages.Make[int32](n)
 	first := make([]int32, parallel.Pieces(n, span)+1)
 	// A wide stencil smooths over more nodes, and can afford larger aggregates.
 	size := min(16, max(usualSize, len(g.Adj)/n/3))
@@ -55,6 +56,25 @@ func aggregateChunks(g *graph.Graph, strongest []float32, span int) aggregates {
 	return aggregates{parent: parent, count: int(first[len(first)-1]), span: span}
 }
 
+// resistances estimates the resistance between each node and the middle of its aggregate. A vector that is constant
+// on aggregates takes all of each step at a border, and so has about twice the energy of the smooth one that it stands for.
+// With these in series with the edges, a coarse graph gives smooth modes and flat ones alike about their true energy.
+func (a aggregates) resistances(inverseDiagonal []float32) []float32 {
+	// In a grid, the way to the middle is (√size - 1)/2 edges with a quarter of the degree each, which makes this 2.
+	// Aggregates are less regular than squares; it was chosen on BSDS500 train.
+	const stretch = 2.6
+	sizes, resistances := make([]float32, a.count), pages.Make[float32](len(a.parent))
+	parallel.Ranges(len(a.parent), a.span, func(lo, hi int) {
+		for _, p := range a.parent[lo:hi] {
+			sizes[p]++
+		}
+		for i := lo; i < hi; i++ {
+			resistances[i] = stretch * (float32(math.Sqrt(float64(sizes[a.parent[i]]))) - 1) * inverseDiagonal[i]
+		}
+	})
+	return resistances
+}
+
 // chunk aggregates nodes lo to hi among themselves.
 type chunk struct {
 	*graph.Graph
@@ -67,11 +87,14 @@ type chunk struct {
 }
 
 type candidate struct {
-	node int32
-	tie  float32
+	node              int32
+	tie, perStrongest float32
 }
 
 func (c *chunk) aggregate(size int) (count int32) {
+	for i := c.lo; i < c.hi; i++ {
+		c.parent[i] = unassigned
+	}
 	edgeless := int32(unassigned)
 	for i := c.lo; i < c.hi; i++ {
 		switch {
@@ -81,11 +104,36 @@ func (c *chunk) aggregate(size int) (count int32) {
 		case c.strongest[i] == 0:
 			c.parent[i], edgeless = count, count
 			count++
-		case c.grow(i, count, size) > 1 || !c.join(i):
+		case size == usualSize && c.square(i, count), c.grow(i, count, size) > 1 || !c.join(i):
 			count++
 		}
 	}
 	return count
+}
+
+// square makes an aggregate of seed and the three nodes to its right and below, if it is in a grid and all four
+// ties are strong. That is what grow would mostly find in a picture, at several times the cost.
+func (c *chunk) square(seed, id int32) bool {
+	start, adj, weight, parent, strongest := c.Start, c.Adj, c.Weight, c.parent, c.strongest
+	end := start[seed+1]
+	if end-start[seed] < 2 || adj[end-2] != seed+1 {
+		return false
+	}
+	right, below := seed+1, adj[end-1]
+	across := below + 1
+	if below <= right || across >= c.hi || parent[right]&parent[below]&parent[across] != unassigned {
+		return false
+	}
+	down, along := start[right+1]-1, max(start[below], start[across]-2)
+	if adj[down] != across || adj[along] != across {
+		return false
+	}
+	least := affinity * larger(larger(strongest[seed], strongest[right]), larger(strongest[below], strongest[across]))
+	if weight[end-2] < least || weight[end-1] < least || weight[down] < least || weight[along] < least {
+		return false
+	}
+	parent[seed], parent[right], parent[below], parent[across] = id, id, id, id
+	return true
 }
 
 // grow starts an aggregate at seed, adds its best-tied free neighbours one by one, and returns its size.
@@ -100,8 +148,9 @@ func (c *chunk) grow(seed, id int32, limit int) int {
 		heft += c.strongest[i]
 		frontier = c.extend(frontier, i)
 		best, bestScore := -1, affinity
+		perHeft := 1 / heft
 		for at, f := range frontier {
-			if score := f.tie/heft + f.tie/c.strongest[f.node]; score > bestScore {
+			if score := f.tie * (perHeft + f.perStrongest); score > bestScore {
 				best, bestScore = at, score
 			}
 		}
@@ -125,7 +174,7 @@ func (c *chunk) extend(frontier []candidate, i int32) []candidate {
 			continue
 		}
 		c.place[j] = int32(len(frontier))
-		frontier = append(frontier, candidate{j, weight[e]})
+		frontier = append(frontier, candidate{j, weight[e], 1 / c.strongest[j]})
 	}
 	return frontier
 }

@@ -10,6 +10,7 @@ import (
 
 	"segmentd/solver/graph"
 	"segmentd/solver/numeric/kernel"
+	"segmentd/solver/numeric/pages"
 	"segmentd/solver/numeric/parallel"
 )
 
@@ -31,23 +32,47 @@ type level struct {
 	// parent is each node's aggregate. Runs of span nodes share no aggregate with each other.
 	parent []int32
 	span   int
+	// sweeps is how often a cycle relaxes the level, on its way down and again on its way up.
+	sweeps int
+	// boost multiplies the correction that comes from the next level.
+	boost float32
 }
 
+// Use is what a hierarchy's cycles are for.
+type Use int
+
+const (
+	// Iteration has cycles that converge when they are repeated. Its coarse matrices are exactly PᵀA P,
+	// which overstates the energy of a smooth mode about twice at each level.
+	Iteration Use = iota
+	// Preconditioning has coarse matrices that give each low mode about its true energy. Its cycles are as good on
+	// many levels as on few, but may overshoot, so they need a solver round them that chooses the length of each step.
+	Preconditioning
+)
+
 // New coarsens a until it is small enough to factor.
-func New(ctx context.Context, a kernel.Laplacian) (*Hierarchy, error) {
+func New(ctx context.Context, a kernel.Laplacian, use Use) (*Hierarchy, error) {
 	h := &Hierarchy{}
 	for a.Nodes() > factorNodes {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		l := level{Laplacian: a, schedule: a.Schedule(), order: make([]int32, a.Nodes())}
+		l := level{Laplacian: a, schedule: a.Schedule(graph.Pull), order: pages.Make[int32](a.Nodes()), sweeps: 1, boost: 1}
 		parallel.Ranges(a.Nodes(), graph.ChunkSize(a.Nodes()), func(lo, hi int) { kernel.PlanTour(l.order, a.Graph, lo, hi) })
-		var strongest []float32
+		var strongest, resistances []float32
 		l.inverse, strongest = survey(a)
 		groups := aggregate(a.Graph, strongest)
 		l.parent, l.span = groups.parent, groups.span
+		switch {
+		case use == Preconditioning:
+			// Small levels cost little, and more sweeps there keep their errors from adding up.
+			resistances, l.sweeps = groups.resistances(l.inverse), min(3, max(1, len(h.levels)))
+		case len(h.levels) == 0:
+			// This makes up for some of the overstatement, and is far from the 2 at which repeated cycles diverge.
+			l.boost = 1.3
+		}
 		h.levels, h.scattered = append(h.levels, l), h.scattered || groups.scattered
-		a.Graph = a.Contract(l.parent, groups.count)
+		a.Graph = a.ContractThrough(l.parent, groups.count, resistances)
 		if a.Shift != nil {
 			a.Shift = graph.SumBy(a.Shift, l.parent, groups.count)
 		}
@@ -58,7 +83,7 @@ func New(ctx context.Context, a kernel.Laplacian) (*Hierarchy, error) {
 
 // survey returns each node's inverse diagonal and heaviest weight.
 func survey(a kernel.Laplacian) (inverse, strongest []float32) {
-	inverse, strongest = make([]float32, a.Nodes()), make([]float32, a.Nodes())
+	inverse, strongest = pages.Make[float32](a.Nodes()), pages.Make[float32](a.Nodes())
 	parallel.Ranges(a.Nodes(), graph.Grain, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			var diagonal, heaviest float32

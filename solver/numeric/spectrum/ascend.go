@@ -3,8 +3,11 @@ package spectrum
 import (
 	"context"
 
+	"gonum.org/v1/gonum/floats"
+
 	"segmentd/solver/numeric/block"
 	"segmentd/solver/numeric/eigen"
+	"segmentd/solver/numeric/kernel"
 )
 
 const (
@@ -14,8 +17,8 @@ const (
 	coarseTolerance = 0.1
 )
 
-// ascend solves roughly on a coarse level, from noise, and carries the modes up to the graph itself, with one
-// iteration on each level between. A level that cannot trust what it is handed starts from noise again.
+// ascend solves roughly on a coarse level, from noise, and carries the modes up to the graph itself, with a
+// Rayleigh-Ritz step on each level between. A level that cannot trust what it is handed starts from noise again.
 // After two such in a row, the levels that are left would fare no better, and are passed over.
 func (d descent[T]) ascend(ctx context.Context, fine eigen.Pencil[T], final eigen.Settings) (x *block.Block[T], result eigen.Result, err error) {
 	masses, distrusted := d.coarseMasses(), 0
@@ -26,8 +29,8 @@ func (d descent[T]) ascend(ctx context.Context, fine eigen.Pencil[T], final eige
 			settings = eigen.Settings{Vectors: d.vectors, Tolerance: coarseTolerance, MaxIterations: singleIterations}
 		}
 		if x != nil {
-			x = d.carry(level, x)
-			if result, err = d.refine(ctx, pencil, x, settings, masses[level:], result.Values); len(result.Residuals) > 0 || err != nil {
+			x = d.carry(level, pencil.B, x, result.Values)
+			if result, err = d.refine(ctx, pencil, x, settings, masses[level:], result.Values); !result.Rejected {
 				distrusted = 0
 				continue
 			}
@@ -43,11 +46,10 @@ func (d descent[T]) ascend(ctx context.Context, fine eigen.Pencil[T], final eige
 }
 
 // refine searches from modes that were carried up to the level of masses[0], and had the coarse values.
-// If it does not trust them, its result has no iterations.
 func (d descent[T]) refine(ctx context.Context, p eigen.Pencil[T], x *block.Block[T], s eigen.Settings, masses []Mass, coarse []float64) (eigen.Result, error) {
-	s.Reject = func(values []float64) bool { return crowded(coarse, values) }
+	s.Reject = func(values []float64) bool { return !alike(coarse, values) }
 	if x.Nodes < d.Graph.Nodes() {
-		s.MaxIterations = 1
+		s.MaxIterations = 0
 	} else {
 		p.Hint = func(residual *block.Block[T], values []float64) bool { return d.hintIslands(masses, residual, values) }
 	}
@@ -67,31 +69,30 @@ func (d descent[T]) coarseMasses() []Mass {
 	return masses
 }
 
-// carry brings modes up to a level from the next, and uses them up.
-func (d descent[T]) carry(level int, coarse *block.Block[T]) *block.Block[T] {
+// carry brings modes up to a level from the next, and uses them up. It takes them a step towards A x = B x Λ,
+// which gains nearly as much as an iteration of the eigensolver, at half the cost.
+func (d descent[T]) carry(level int, mass eigen.Operator[T], coarse *block.Block[T], values []float64) *block.Block[T] {
 	x := block.New[T](d.Hierarchy.Matrix(level).Nodes(), d.columns)
-	zero := x.Like()
-	defer block.Release(coarse, zero)
-	d.cycle.Prolong(level, x, 1, coarse)
-	// Two sweeps take out the steps between aggregates, which are half the energy, for a fifth of an iteration.
-	for range 2 {
-		d.cycle.Smooth(level, x, zero)
-	}
+	forces := x.Scratch()
+	defer block.Release(coarse, forces)
+	d.cycle.Prolong(level, x, coarse)
+	product, lambda, zero := mass.Product(x), x.PerColumn(1, values), x.Fill(0)
+	x.Tiles(0, func(t block.Tile[T]) {
+		rows := forces.Rows(t.Lo, t.Hi)
+		product(rows, t.Lo, t.Hi)
+		kernel.Mix(rows, lambda, rows, zero, rows, zero)
+	})
+	d.cycle.Settle(level, x, forces)
 	return x
 }
 
-// crowded reports whether a coarse level may have left out a wanted mode. Each level overstates the energy of a
-// smooth mode about twice, but not that of one which is flat between weak edges, as stripes have. Where the upper
-// values fall little from one level to the next, flat modes have filled the block, and may have pushed smooth ones out.
-func crowded(coarse, fine []float64) bool {
-	// Most photographs fall by 1.7 to 2. Of 900 regular patterns, none skipped a mode above this.
-	const leastFall = 1.65
+// alike reports whether the upper values agree between two levels, as they do within a tenth on photographs.
+// Where they do not, the coarse level misjudges this graph's energies, and may have left out a wanted mode.
+func alike(coarse, fine []float64) bool {
+	const leastRatio = 0.75
 	if len(fine) != len(coarse) {
-		return true
+		return false
 	}
-	var before, after float64
-	for c := len(fine) / 2; c < len(fine); c++ {
-		before, after = before+coarse[c], after+fine[c]
-	}
-	return before < leastFall*after
+	before, after := floats.Sum(coarse[len(fine)/2:]), floats.Sum(fine[len(fine)/2:])
+	return min(before, after) >= leastRatio*max(before, after)
 }

@@ -10,7 +10,7 @@ import (
 	"segmentd/solver/numeric/multigrid"
 )
 
-// singleIterations is twice what photographs need. A float32 solve that takes more has met its rounding errors.
+// singleIterations is several times what a start from noise needs. A float32 solve that takes more has met its rounding errors.
 const singleIterations = 40
 
 // descent is a solve in one precision.
@@ -23,7 +23,7 @@ type descent[T kernel.Float] struct {
 func iterate[T kernel.Float](ctx context.Context, s *solve, warm *block.Block[float32]) (*block.Block[T], eigen.Result, error) {
 	// The zero modes are projected out with the same kernels, so they need room in the same width.
 	columns := max(s.vectors, s.null.modes)
-	d := descent[T]{solve: s, cycle: multigrid.NewCycle[T](s.Hierarchy, columns, multigrid.W), columns: columns}
+	d := descent[T]{solve: s, cycle: multigrid.NewCycle[T](s.Hierarchy, columns), columns: columns}
 	defer d.cycle.Release()
 	pencil, deflate := d.pencil(0, s.Mass, s.null.balance), d.deflation()
 	pencil.A = laplacian[T]{kernel.Laplacian{Graph: s.Graph}}

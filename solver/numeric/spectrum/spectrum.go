@@ -52,7 +52,7 @@ type Modes struct {
 func Lowest(ctx context.Context, p Problem) (Modes, error) {
 	if p.Hierarchy == nil {
 		var err error
-		if p.Hierarchy, err = multigrid.New(ctx, kernel.Laplacian{Graph: p.Graph}); err != nil {
+		if p.Hierarchy, err = multigrid.New(ctx, kernel.Laplacian{Graph: p.Graph}, multigrid.Preconditioning); err != nil {
 			return Modes{}, err
 		}
 	}

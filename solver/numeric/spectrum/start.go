@@ -38,7 +38,7 @@ func (d descent[T]) harmonicStart(p eigen.Pencil[T]) *block.Block[T] {
 	forces := x.Scratch()
 	defer block.Release(forces)
 	forces.Assign(p.B.Product(x))
-	p.Precondition(x, forces)
+	d.cycle.SolveNested(0, x, forces)
 	return x
 }
 

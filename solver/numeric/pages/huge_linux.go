@@ -1,4 +1,4 @@
-package block
+package pages
 
 import (
 	"unsafe"
@@ -6,9 +6,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// preferHugePages spares a large block most of its page faults and address translations.
+// preferHuge spares a long array most of its page faults and address translations.
 // It is only advice, so a refusal changes nothing.
-func preferHugePages(memory []byte) {
+func preferHuge(memory []byte) {
 	const hugePage = 2 << 20
 	skip := int(-uintptr(unsafe.Pointer(unsafe.SliceData(memory))) % hugePage)
 	if whole := (len(memory) - skip) / hugePage * hugePage; whole > 0 {
