@@ -39,11 +39,11 @@ func whitening(gram *mat.Dense, generous bool) *mat.Dense {
 		}
 	}
 	gram.Apply(func(r, c int, v float64) float64 { return v * scales[r] * scales[c] }, gram)
-	values, vectors := largest(gram.RawMatrix().Data, n, n)
+	values, vectors := largest(gram.RawMatrix(), n)
 	transform := mat.NewDense(n, n, nil)
 	for c, value := range values {
 		for r := 0; r < n && value > least; r++ {
-			transform.Set(r, c, scales[r]*vectors[c*n+r]/math.Sqrt(value))
+			transform.Set(r, c, scales[r]*vectors.Data[r*vectors.Stride+c]/math.Sqrt(value))
 		}
 	}
 	return transform

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"segmentd/solver/numeric/parallel"
+
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
@@ -74,14 +76,16 @@ func (p projection) ritz(columns []int, needed, count int, shift float64) ritzPa
 	}
 	blas64.Trsm(blas.Left, blas.NoTrans, 1, lower, reduced)
 	blas64.Trsm(blas.Right, blas.Trans, 1, lower, reduced)
-	thetas, vectors := largest(reduced.Data, n, count)
+	thetas, vectors := largest(reduced, count)
+	if len(thetas) > 0 {
+		blas64.Trsm(blas.Left, blas.Trans, 1, lower, vectors)
+	}
 	for c, theta := range thetas {
-		vector := vectors[c*n:][:n]
-		blas64.Trsv(blas.Trans, lower, blas64.Vector{N: n, Inc: 1, Data: vector})
 		var terms float64
 		for r, i := range kept {
-			pairs.coefficients.Set(i, c, vector[r]/math.Sqrt(theta))
-			terms += vector[r] * vector[r] * (p.a.At(i, i) + p.b.At(i, i)/theta) / 2
+			entry := vectors.Data[r*vectors.Stride+c]
+			pairs.coefficients.Set(i, c, entry/math.Sqrt(theta))
+			terms += entry * entry * (p.a.At(i, i) + p.b.At(i, i)/theta) / 2
 		}
 		pairs.sound = pairs.sound && terms <= p.amplification
 	}
@@ -91,8 +95,7 @@ func (p projection) ritz(columns []int, needed, count int, shift float64) ritzPa
 
 // adopt makes the projection describe the new X and P, and returns the Ritz values.
 func (p projection) adopt(pairs ritzPairs) []float64 {
-	p.follow(p.a, pairs.coefficients)
-	p.follow(p.b, pairs.coefficients)
+	parallel.Each(2, func(n int) { p.follow([]*mat.Dense{p.a, p.b}[n], pairs.coefficients) })
 	values := make([]float64, pairs.count)
 	for c := range values {
 		values[c] = p.a.At(c, c) / p.b.At(c, c)
@@ -121,19 +124,6 @@ func (p projection) independent(columns []int, optional int, shift float64) (kep
 		}
 	}
 	return kept, blas64.Triangular{Uplo: blas.Lower, Diag: blas.NonUnit, N: len(kept), Stride: stride, Data: data}
-}
-
-// largest returns up to count positive eigenvalues of a symmetric matrix, descending, and their vectors as rows.
-func largest(symmetric []float64, n, count int) (values, vectors []float64) {
-	var decomposition mat.EigenSym
-	if total := floats.Sum(symmetric); math.IsNaN(total-total) || !decomposition.Factorize(mat.NewSymDense(n, symmetric), true) {
-		return nil, nil
-	}
-	all, columns := decomposition.RawValues(), decomposition.RawQ()
-	for c := n - 1; c >= max(0, n-count) && all[c] > 0; c-- {
-		values, vectors = append(values, all[c]), append(vectors, mat.Col(nil, c, columns)...)
-	}
-	return values, vectors
 }
 
 // follow changes the basis of m to the new X = [X W P] C and P = [0 W P] C.

@@ -6429,33 +6429,132 @@ edgesDone1:
 TEXT ·nearestF32x8x1(SB), NOSPLIT, $0-160
 	MOVQ         c_Dst+0(FP), AX
 	MOVQ         c_X+8(FP), CX
-	MOVQ         c_Step+120(FP), DX
-	VBROADCASTSS c_Alpha+152(FP), Y0
+	MOVQ         c_Stride+136(FP), DX
 	MOVQ         c_Count+112(FP), BX
+	VBROADCASTSS c_Alpha+152(FP), Y0
 
-row:
-	MOVQ         c_A+24(FP), SI
-	MOVQ         c_First+104(FP), DI
+points4:
+	CMPQ         BX, $0x04
+	JLT          done4
+	MOVQ         CX, SI
+	ADDQ         DX, CX
 	VBROADCASTSS c_Beta+156(FP), Y1
+	MOVQ         CX, DI
+	ADDQ         DX, CX
+	VBROADCASTSS c_Beta+156(FP), Y2
+	MOVQ         CX, R8
+	ADDQ         DX, CX
+	VBROADCASTSS c_Beta+156(FP), Y3
+	MOVQ         CX, R9
+	ADDQ         DX, CX
+	VBROADCASTSS c_Beta+156(FP), Y4
+	MOVQ         c_A+24(FP), R10
+	MOVQ         c_First+104(FP), R11
 
-group:
+group4:
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	XORQ   R12, R12
+
+coordinate4:
+	VMOVUPS      (R10), Y9
+	VBROADCASTSS (SI)(R12*4), Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y5
+	VBROADCASTSS (DI)(R12*4), Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y6
+	VBROADCASTSS (R8)(R12*4), Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y7
+	VBROADCASTSS (R9)(R12*4), Y10
+	VSUBPS       Y9, Y10, Y9
+	VFMADD231PS  Y9, Y9, Y8
+	ADDQ         $0x20, R10
+	INCQ         R12
+	CMPQ         R12, c_Step+120(FP)
+	JLT          coordinate4
+	VANDPS       Y0, Y5, Y5
+	VORPS        (R10), Y5, Y5
+	VPMINUD      Y5, Y1, Y1
+	VANDPS       Y0, Y6, Y6
+	VORPS        (R10), Y6, Y6
+	VPMINUD      Y6, Y2, Y2
+	VANDPS       Y0, Y7, Y7
+	VORPS        (R10), Y7, Y7
+	VPMINUD      Y7, Y3, Y3
+	VANDPS       Y0, Y8, Y8
+	VORPS        (R10), Y8, Y8
+	VPMINUD      Y8, Y4, Y4
+	ADDQ         $0x20, R10
+	DECQ         R11
+	JNZ          group4
+	VEXTRACTF128 $0x01, Y1, X5
+	VPMINUD      X5, X1, X1
+	VPERMILPS    $0x4e, X1, X5
+	VPMINUD      X5, X1, X1
+	VPERMILPS    $0xb1, X1, X5
+	VPMINUD      X5, X1, X1
+	VMOVSS       X1, (AX)
+	ADDQ         $0x04, AX
+	VEXTRACTF128 $0x01, Y2, X1
+	VPMINUD      X1, X2, X2
+	VPERMILPS    $0x4e, X2, X1
+	VPMINUD      X1, X2, X2
+	VPERMILPS    $0xb1, X2, X1
+	VPMINUD      X1, X2, X2
+	VMOVSS       X2, (AX)
+	ADDQ         $0x04, AX
+	VEXTRACTF128 $0x01, Y3, X1
+	VPMINUD      X1, X3, X3
+	VPERMILPS    $0x4e, X3, X1
+	VPMINUD      X1, X3, X3
+	VPERMILPS    $0xb1, X3, X1
+	VPMINUD      X1, X3, X3
+	VMOVSS       X3, (AX)
+	ADDQ         $0x04, AX
+	VEXTRACTF128 $0x01, Y4, X1
+	VPMINUD      X1, X4, X4
+	VPERMILPS    $0x4e, X4, X1
+	VPMINUD      X1, X4, X4
+	VPERMILPS    $0xb1, X4, X1
+	VPMINUD      X1, X4, X4
+	VMOVSS       X4, (AX)
+	ADDQ         $0x04, AX
+	SUBQ         $0x04, BX
+	JMP          points4
+
+done4:
+points1:
+	CMPQ         BX, $0x01
+	JLT          done1
+	MOVQ         CX, SI
+	ADDQ         DX, CX
+	VBROADCASTSS c_Beta+156(FP), Y1
+	MOVQ         c_A+24(FP), DI
+	MOVQ         c_First+104(FP), R8
+
+group1:
 	VXORPS Y2, Y2, Y2
-	XORQ   R8, R8
+	XORQ   R9, R9
 
-coordinate:
-	VBROADCASTSS (CX)(R8*4), Y3
-	VSUBPS       (SI), Y3, Y3
+coordinate1:
+	VMOVUPS      (DI), Y3
+	VBROADCASTSS (SI)(R9*4), Y4
+	VSUBPS       Y3, Y4, Y3
 	VFMADD231PS  Y3, Y3, Y2
-	ADDQ         $0x20, SI
-	INCQ         R8
-	CMPQ         R8, DX
-	JLT          coordinate
+	ADDQ         $0x20, DI
+	INCQ         R9
+	CMPQ         R9, c_Step+120(FP)
+	JLT          coordinate1
 	VANDPS       Y0, Y2, Y2
-	VORPS        (SI), Y2, Y2
+	VORPS        (DI), Y2, Y2
 	VPMINUD      Y2, Y1, Y1
-	ADDQ         $0x20, SI
-	DECQ         DI
-	JNZ          group
+	ADDQ         $0x20, DI
+	DECQ         R8
+	JNZ          group1
 	VEXTRACTF128 $0x01, Y1, X2
 	VPMINUD      X2, X1, X1
 	VPERMILPS    $0x4e, X1, X2
@@ -6464,9 +6563,10 @@ coordinate:
 	VPMINUD      X2, X1, X1
 	VMOVSS       X1, (AX)
 	ADDQ         $0x04, AX
-	ADDQ         c_Stride+136(FP), CX
-	DECQ         BX
-	JNZ          row
+	SUBQ         $0x01, BX
+	JMP          points1
+
+done1:
 	VZEROUPPER
 	RET
 
@@ -10141,33 +10241,140 @@ edgesDone1:
 TEXT ·nearestF32x16x1(SB), NOSPLIT, $0-160
 	MOVQ         c_Dst+0(FP), AX
 	MOVQ         c_X+8(FP), CX
-	MOVQ         c_Step+120(FP), DX
-	VBROADCASTSS c_Alpha+152(FP), Z0
+	MOVQ         c_Stride+136(FP), DX
 	MOVQ         c_Count+112(FP), BX
+	VBROADCASTSS c_Alpha+152(FP), Z0
 
-row:
-	MOVQ         c_A+24(FP), SI
-	MOVQ         c_First+104(FP), DI
+points4:
+	CMPQ         BX, $0x04
+	JLT          done4
+	MOVQ         CX, SI
+	ADDQ         DX, CX
 	VBROADCASTSS c_Beta+156(FP), Z1
+	MOVQ         CX, DI
+	ADDQ         DX, CX
+	VBROADCASTSS c_Beta+156(FP), Z2
+	MOVQ         CX, R8
+	ADDQ         DX, CX
+	VBROADCASTSS c_Beta+156(FP), Z3
+	MOVQ         CX, R9
+	ADDQ         DX, CX
+	VBROADCASTSS c_Beta+156(FP), Z4
+	MOVQ         c_A+24(FP), R10
+	MOVQ         c_First+104(FP), R11
 
-group:
+group4:
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	XORQ   R12, R12
+
+coordinate4:
+	VMOVUPS       (R10), Z9
+	VBROADCASTSS  (SI)(R12*4), Z10
+	VSUBPS        Z9, Z10, Z10
+	VFMADD231PS   Z10, Z10, Z5
+	VBROADCASTSS  (DI)(R12*4), Z10
+	VSUBPS        Z9, Z10, Z10
+	VFMADD231PS   Z10, Z10, Z6
+	VBROADCASTSS  (R8)(R12*4), Z10
+	VSUBPS        Z9, Z10, Z10
+	VFMADD231PS   Z10, Z10, Z7
+	VBROADCASTSS  (R9)(R12*4), Z10
+	VSUBPS        Z9, Z10, Z9
+	VFMADD231PS   Z9, Z9, Z8
+	ADDQ          $0x40, R10
+	INCQ          R12
+	CMPQ          R12, c_Step+120(FP)
+	JLT           coordinate4
+	VANDPS        Z0, Z5, Z5
+	VORPS         (R10), Z5, Z5
+	VPMINUD       Z5, Z1, Z1
+	VANDPS        Z0, Z6, Z6
+	VORPS         (R10), Z6, Z6
+	VPMINUD       Z6, Z2, Z2
+	VANDPS        Z0, Z7, Z7
+	VORPS         (R10), Z7, Z7
+	VPMINUD       Z7, Z3, Z3
+	VANDPS        Z0, Z8, Z8
+	VORPS         (R10), Z8, Z8
+	VPMINUD       Z8, Z4, Z4
+	ADDQ          $0x40, R10
+	DECQ          R11
+	JNZ           group4
+	VEXTRACTF64X4 $0x01, Z1, Y5
+	VPMINUD       Y5, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X5
+	VPMINUD       X5, X1, X1
+	VPERMILPS     $0x4e, X1, X5
+	VPMINUD       X5, X1, X1
+	VPERMILPS     $0xb1, X1, X5
+	VPMINUD       X5, X1, X1
+	VMOVSS        X1, (AX)
+	ADDQ          $0x04, AX
+	VEXTRACTF64X4 $0x01, Z2, Y1
+	VPMINUD       Y1, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X1
+	VPMINUD       X1, X2, X2
+	VPERMILPS     $0x4e, X2, X1
+	VPMINUD       X1, X2, X2
+	VPERMILPS     $0xb1, X2, X1
+	VPMINUD       X1, X2, X2
+	VMOVSS        X2, (AX)
+	ADDQ          $0x04, AX
+	VEXTRACTF64X4 $0x01, Z3, Y1
+	VPMINUD       Y1, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X1
+	VPMINUD       X1, X3, X3
+	VPERMILPS     $0x4e, X3, X1
+	VPMINUD       X1, X3, X3
+	VPERMILPS     $0xb1, X3, X1
+	VPMINUD       X1, X3, X3
+	VMOVSS        X3, (AX)
+	ADDQ          $0x04, AX
+	VEXTRACTF64X4 $0x01, Z4, Y1
+	VPMINUD       Y1, Y4, Y4
+	VEXTRACTF128  $0x01, Y4, X1
+	VPMINUD       X1, X4, X4
+	VPERMILPS     $0x4e, X4, X1
+	VPMINUD       X1, X4, X4
+	VPERMILPS     $0xb1, X4, X1
+	VPMINUD       X1, X4, X4
+	VMOVSS        X4, (AX)
+	ADDQ          $0x04, AX
+	SUBQ          $0x04, BX
+	JMP           points4
+
+done4:
+points1:
+	CMPQ         BX, $0x01
+	JLT          done1
+	MOVQ         CX, SI
+	ADDQ         DX, CX
+	VBROADCASTSS c_Beta+156(FP), Z1
+	MOVQ         c_A+24(FP), DI
+	MOVQ         c_First+104(FP), R8
+
+group1:
 	VXORPS Z2, Z2, Z2
-	XORQ   R8, R8
+	XORQ   R9, R9
 
-coordinate:
-	VBROADCASTSS  (CX)(R8*4), Z3
-	VSUBPS        (SI), Z3, Z3
+coordinate1:
+	VMOVUPS       (DI), Z3
+	VBROADCASTSS  (SI)(R9*4), Z4
+	VSUBPS        Z3, Z4, Z3
 	VFMADD231PS   Z3, Z3, Z2
-	ADDQ          $0x40, SI
-	INCQ          R8
-	CMPQ          R8, DX
-	JLT           coordinate
+	ADDQ          $0x40, DI
+	INCQ          R9
+	CMPQ          R9, c_Step+120(FP)
+	JLT           coordinate1
 	VANDPS        Z0, Z2, Z2
-	VORPS         (SI), Z2, Z2
+	VORPS         (DI), Z2, Z2
 	VPMINUD       Z2, Z1, Z1
-	ADDQ          $0x40, SI
-	DECQ          DI
-	JNZ           group
+	ADDQ          $0x40, DI
+	DECQ          R8
+	JNZ           group1
 	VEXTRACTF64X4 $0x01, Z1, Y2
 	VPMINUD       Y2, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X2
@@ -10178,9 +10385,10 @@ coordinate:
 	VPMINUD       X2, X1, X1
 	VMOVSS        X1, (AX)
 	ADDQ          $0x04, AX
-	ADDQ          c_Stride+136(FP), CX
-	DECQ          BX
-	JNZ           row
+	SUBQ          $0x01, BX
+	JMP           points1
+
+done1:
 	VZEROUPPER
 	RET
 

@@ -5,7 +5,9 @@ import (
 	"math/rand/v2"
 
 	"segmentd/solver/embedding"
+	"segmentd/solver/graph"
 	"segmentd/solver/numeric/kernel"
+	"segmentd/solver/numeric/parallel"
 )
 
 // sample is a set of weighted points whose k-means cost stands for that of all nodes.
@@ -79,10 +81,12 @@ func (s sample) seed(ctx context.Context, anchors *embedding.Rows, k int, random
 		before := cost
 		for attempt := range candidates {
 			candidate := s.Row(s.pick(gap, before, random))
-			kernel.Nearest(trial, s.Data, s.Stride, [][]float32{candidate})
-			for i, match := range gap {
-				trial[i] = min(trial[i], match)
-			}
+			parallel.Ranges(s.Nodes, graph.Grain, func(lo, hi int) {
+				kernel.Nearest(trial[lo:hi], s.Data[lo*s.Stride:], s.Stride, [][]float32{candidate})
+				for i := lo; i < hi; i++ {
+					trial[i] = min(trial[i], gap[i])
+				}
+			})
 			if after := s.cost(trial); attempt == 0 || after < cost {
 				cost, trial, best = after, best, trial
 				copy(centres.Row(placed), candidate)
