@@ -3,6 +3,7 @@ package codec
 import (
 	"fmt"
 	"image"
+	"maps"
 	"slices"
 
 	"segmentd/service/codec/brush"
@@ -102,7 +103,7 @@ func valuesAreLabels(values *picture.Labels, colours *picture.Picture) bool {
 		return false
 	}
 	for i, value := range values.Pix {
-		if value == 0 && colours.Visible(i) && sheet.At(i) != sheet.Ground {
+		if value == 0 && sheet.At(i) != sheet.Ground && colours.Visible(i) {
 			return false // The value 0 is a brush.
 		}
 	}
@@ -119,17 +120,21 @@ func hasMajority(values []uint16) bool {
 
 // tally counts each label's pixels, and asks for its colour at the first of them.
 func tally(labels *picture.Labels, colourOf func(label uint16, pixel int) brush.Colour) []Brush {
-	all := make([]Brush, int(slices.Max(labels.Pix))+1)
-	for i, label := range labels.Pix {
-		if label == 0 {
-			continue
-		}
-		b := &all[label]
-		if b.Pixels++; b.Pixels == 1 {
-			b.Label, b.Color = int(label), hex(colourOf(label, i))
+	all := map[uint16]Brush{}
+	for i, length := 0, 0; i < len(labels.Pix); i += length {
+		length = picture.RunLength(labels.Pix[i:])
+		if label := labels.Pix[i]; label != 0 {
+			b, known := all[label]
+			if !known {
+				b = Brush{Label: int(label), Color: hex(colourOf(label, i))}
+			}
+			b.Pixels += length
+			all[label] = b
 		}
 	}
-	return slices.DeleteFunc(all, func(b Brush) bool { return b.Pixels == 0 })
+	brushes := slices.AppendSeq([]Brush{}, maps.Values(all))
+	slices.SortFunc(brushes, func(a, b Brush) int { return a.Label - b.Label })
+	return brushes
 }
 
 func hex(c brush.Colour) string { return fmt.Sprintf("#%02x%02x%02x", c[0], c[1], c[2]) }

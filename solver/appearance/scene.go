@@ -53,16 +53,12 @@ func Study(ctx context.Context, cues *cue.Maps, regions *region.Map, described *
 
 func newScene(ctx context.Context, cues *cue.Maps, regions *region.Map, described *region.Graph) (*scene, error) {
 	s := &scene{cues: cues, regions: regions}
-	var failures [2]error
-	parallel.Each(len(failures), func(i int) {
-		if i == 0 {
-			failures[i] = s.buildTree(ctx, described)
-		} else {
-			failures[i] = s.findWords(ctx)
-		}
-	})
-	return s, cmp.Or(failures[:]...)
+	var noTree, noWords error
+	together(func() { noTree = s.buildTree(ctx, described) }, func() { noWords = s.findWords(ctx) })
+	return s, cmp.Or(noTree, noWords)
 }
+
+func together(tasks ...func()) { parallel.Each(len(tasks), func(i int) { tasks[i]() }) }
 
 func (s *scene) buildTree(ctx context.Context, described *region.Graph) (err error) {
 	if s.tree, err = merge.Build(ctx, merge.Problem{Graph: contour.RegionGraph(described), Regions: described}); err != nil {

@@ -62,11 +62,14 @@ func (s *scene) view(ctx context.Context, m *region.Map, g *region.Graph) (v *Vi
 	v.place(g)
 	anchors := anchorsOf(m)
 	v.inherit(anchors)
-	colours, textures := s.countWords(m, anchors)
-	v.colours, v.textures = newBags(colours, v.area), newBags(textures, v.area)
-	v.weighBorders(g)
+	together(func() {
+		colours, textures := s.countWords(m, anchors)
+		v.colours, v.textures = newBags(colours, v.area), newBags(textures, v.area)
+	}, func() {
+		v.weighBorders(g)
+		v.spreading, err = multigrid.New(ctx, kernel.Laplacian{Graph: v.conducting, Shift: v.scaled(nil, spreadingMass)}, multigrid.Iteration)
+	})
 	v.describeGenerally(g)
-	v.spreading, err = multigrid.New(ctx, kernel.Laplacian{Graph: v.conducting, Shift: v.scaled(nil, spreadingMass)}, multigrid.Iteration)
 	return v, err
 }
 

@@ -67,7 +67,7 @@ func (l *borderList) between(a, b int32) *Line {
 
 func describeBorders(m *Map, cues *cue.Maps) []Border {
 	all := borderList{borders: make([]Border, 0, 3*m.Count), newest: make([]int32, m.Count)}
-	for _, band := range inBands(m, func(top, bottom int32) []Border { return bordersWithin(m, cues, top, bottom) }) {
+	for _, band := range inBands(m.Height, func(top, bottom int32) []Border { return bordersWithin(m, cues, top, bottom) }) {
 		for i := range band {
 			all.between(band[i].A, band[i].B).Add(&band[i].Line)
 		}

@@ -41,7 +41,7 @@ func (m *Map) connected(area int) *Map {
 		}
 		regions[i] = regions[root]
 	}
-	return assemble(m.Width, m.Height, int(count), inBands(m, func(top, bottom int32) rowWriter {
+	return assemble(m.Width, m.Height, int(count), inBands(m.Height, func(top, bottom int32) rowWriter {
 		w := rowWriter{runs: make([]Run, 0, m.start[bottom]-m.start[top])}
 		for y := top; y < bottom; y++ {
 			w.beginRow()
@@ -63,7 +63,7 @@ type piece struct{ region, area int32 }
 // pieces lists them in reading order, and tells that of each visible run.
 func (m *Map) pieces() (pieceOf []int32, pieces []piece) {
 	sets := disjoint.New(len(m.runs))
-	seams := inBands(m, func(top, bottom int32) (seam []contact) {
+	seams := inBands(m.Height, func(top, bottom int32) (seam []contact) {
 		for c := range m.contacts(top, bottom) {
 			switch {
 			case m.runs[c.a].Region != m.runs[c.b].Region:
@@ -93,7 +93,7 @@ func (m *Map) pieces() (pieceOf []int32, pieces []piece) {
 // joinCrumbs unites each piece that has no region with the first that it touches. A union's root gets its region.
 func (m *Map) joinCrumbs(pieceOf, regions []int32) disjoint.Sets {
 	joined := disjoint.New(len(regions))
-	for _, touches := range inBands(m, func(top, bottom int32) (touches [][2]int32) {
+	for _, touches := range inBands(m.Height, func(top, bottom int32) (touches [][2]int32) {
 		for c := range m.contacts(top, bottom) {
 			if a, b := pieceOf[c.a], pieceOf[c.b]; regions[a] == None || regions[b] == None {
 				touches = append(touches, [2]int32{a, b})

@@ -69,13 +69,18 @@ func (w *watershed) rise(edges, deferred []edge) []edge {
 // those close in reading order share a number, so that scattered transparency cannot make a basin of every pixel.
 func numberBasins(sets disjoint.Sets, p *picture.Picture, smallest int32) (basins []int32, count int) {
 	const sharedStretch = 1024
-	basins = slices.Repeat([]int32{None}, len(sets))
+	basins, roots := slices.Repeat([]int32{None}, len(sets)), make([]int32, len(sets))
+	picture.Rows(p.Width, p.Height, func(top, bottom int) {
+		for i := top * p.Width; i < bottom*p.Width; i++ {
+			roots[i] = sets.Root(int32(i))
+		}
+	})
 	island := int32(-sharedStretch)
 	for i := range int32(len(sets)) {
 		if p.Hidden > 0 && !p.Visible(int(i)) {
 			continue
 		}
-		switch root := sets.Find(i); {
+		switch root := roots[i]; {
 		case basins[root] != None:
 			basins[i] = basins[root]
 		case sets.Size(root) < smallest && i-island < sharedStretch:

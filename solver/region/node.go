@@ -118,16 +118,21 @@ func (n *Node) addShape(s span, m *Map) {
 
 // addCues adds working pixels [from, to) of row y.
 func (n *Node) addCues(cues *cue.Maps, from, to, y int) {
-	lab := cues.Lab
-	for i := y*cues.Width + from; i < y*cues.Width+to; i++ {
-		l, a, b := lab.L[i], lab.A[i], lab.B[i]
-		n.Colour[0], n.Colour[1], n.Colour[2] = n.Colour[0]+l, n.Colour[1]+a, n.Colour[2]+b
-		n.Squares[0], n.Squares[1], n.Squares[2] = n.Squares[0]+l*l, n.Squares[1]+a*a, n.Squares[2]+b*b
+	lo, hi := y*cues.Width+from, y*cues.Width+to
+	ls, as, bs, strengths := cues.Lab.L[lo:hi], cues.Lab.A[lo:hi], cues.Lab.B[lo:hi], cues.Strength[lo:hi]
+	// The sums of a run stay in registers.
+	var sumL, sumA, sumB, squaresL, squaresA, squaresB, strength float32
+	for i, l := range ls {
+		a, b := as[i], bs[i]
+		sumL, sumA, sumB, strength = sumL+l, sumA+a, sumB+b, strength+strengths[i]
+		squaresL, squaresA, squaresB = squaresL+l*l, squaresA+a*a, squaresB+b*b
 		n.Histograms[0][min(Bins-1, max(0, int(l*(Bins/100.0))))]++
 		n.Histograms[1][chromaBin[uint8(int(a+128))]]++
 		n.Histograms[2][chromaBin[uint8(int(b+128))]]++
-		n.Strength += cues.Strength[i]
 	}
+	n.Colour = [3]float32{n.Colour[0] + sumL, n.Colour[1] + sumA, n.Colour[2] + sumB}
+	n.Squares = [3]float32{n.Squares[0] + squaresL, n.Squares[1] + squaresA, n.Squares[2] + squaresB}
+	n.Strength += strength
 	n.Samples += float32(to - from)
 	for x := from; x < to; {
 		next := min(to, (x/cue.TextureCell+1)*cue.TextureCell)

@@ -22,12 +22,13 @@ func Superpixels(p *picture.Picture, cues *cue.Maps) *Map {
 	if cues.Factor > 1 {
 		return refine(p, cues, basins, count).connected(4 * cues.Factor * cues.Factor)
 	}
-	var w rowWriter
-	for y := range p.Height {
-		w.beginRow()
-		w.pixels(0, basins[y*p.Width:][:p.Width])
-	}
-	m := assemble(p.Width, p.Height, count, w)
+	m := assemble(p.Width, p.Height, count, inBands(p.Height, func(top, bottom int32) (w rowWriter) {
+		for y := int(top); y < int(bottom); y++ {
+			w.beginRow()
+			w.pixels(0, basins[y*p.Width:][:p.Width])
+		}
+		return w
+	})...)
 	if p.Hidden > 0 {
 		return m.connected(1)
 	}

@@ -1,7 +1,10 @@
 package region
 
 import (
+	"slices"
+
 	"segmentd/solver/cue"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/picture"
 )
 
@@ -27,43 +30,54 @@ func thinLines(cues *cue.Maps) []bool {
 			}
 		}
 	}
-	picture.Rows(width, height, func(top, bottom int) {
+	pixels := slices.Concat(inBands(height, func(top, bottom int32) (pixels []int) {
 		lines, grounds := make([]float32, width), make([]float32, width)
-		for y := top; y < bottom; y++ {
+		for y := int(top); y < int(bottom); y++ {
 			if width > 2*reach {
 				mark(y*width+reach, 1, lines[2*reach:], grounds[2*reach:])
 			}
 			if y >= reach && y < height-reach {
 				mark(y*width, width, lines, grounds)
 			}
+			for x, marked := range thin[y*width:][:width] {
+				if marked {
+					pixels = append(pixels, y*width+x)
+				}
+			}
 		}
-	})
+		return pixels
+	})...)
 	for range reach {
-		lengthen(thin, lab)
+		pixels = lengthen(thin, pixels, lab)
 	}
 	bridgeCorners(thin, lab)
 	return thin
 }
 
-// lengthen carries each line one pixel further where its colour goes on. The ground is uneven
+// lengthen carries each line one pixel further where its colour goes on, and adds to the list of its pixels. The ground is uneven
 // near the body that a line grows from, and the line must reach that body to merge with it.
-func lengthen(thin []bool, lab *picture.Lab) {
-	const alike = 6 * 6
+func lengthen(thin []bool, pixels []int, lab *picture.Lab) []int {
+	const alike, grain = 6 * 6, 1024
 	width := lab.Width
-	var added []int
-	for i := width + 1; i < len(thin)-width-1; i++ {
-		if !thin[i] || i%width == 0 || i%width == width-1 {
-			continue
-		}
-		for _, step := range [...]int{1, -1, width, -width, width + 1, -width - 1, width - 1, -width + 1} {
-			if thin[i-step] && !thin[i+step] && cue.SquaredContrast(lab, i, i+step) < alike {
-				added = append(added, i+step)
+	added := make([][]int, parallel.Pieces(len(pixels), grain))
+	parallel.Ranges(len(pixels), grain, func(lo, hi int) {
+		for _, i := range pixels[lo:hi] {
+			if x := i % width; i < width || i >= len(thin)-width || x == 0 || x == width-1 {
+				continue
+			}
+			for _, step := range [...]int{1, -1, width, -width, width + 1, -width - 1, width - 1, -width + 1} {
+				if thin[i-step] && !thin[i+step] && cue.SquaredContrast(lab, i, i+step) < alike {
+					added[lo/grain] = append(added[lo/grain], i+step)
+				}
 			}
 		}
+	})
+	for _, i := range slices.Concat(added...) {
+		if !thin[i] {
+			thin[i], pixels = true, append(pixels, i)
+		}
 	}
-	for _, i := range added {
-		thin[i] = true
-	}
+	return pixels
 }
 
 // bridgeCorners makes a slanting line 4-connected. Where two of its pixels meet only at a corner,

@@ -71,10 +71,10 @@ func (m *Map) contacts(top, bottom int32) iter.Seq[contact] {
 }
 
 // inBands works on a few bands of rows in parallel, and returns their results in order.
-func inBands[T any](m *Map, work func(top, bottom int32) T) []T {
+func inBands[T any](height int, work func(top, bottom int32) T) []T {
 	const bands = 8
-	rows := picture.Reduced(m.Height, bands)
-	results := make([]T, parallel.Pieces(m.Height, rows))
-	parallel.Ranges(m.Height, rows, func(top, bottom int) { results[top/rows] = work(int32(top), int32(bottom)) })
+	rows := picture.Reduced(height, bands)
+	results := make([]T, parallel.Pieces(height, rows))
+	parallel.Ranges(height, rows, func(top, bottom int) { results[top/rows] = work(int32(top), int32(bottom)) })
 	return results
 }

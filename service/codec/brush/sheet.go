@@ -6,6 +6,7 @@
 package brush
 
 import (
+	"bytes"
 	"errors"
 	"maps"
 	"slices"
@@ -39,12 +40,10 @@ type Sheet struct {
 // Zero is the colour that a grey or palette file gives the value 0, or nil.
 func Survey(p *picture.Picture, zero *Colour) (*Sheet, error) {
 	s := &Sheet{width: p.Width, height: p.Height, pix: p.Pix, counts: map[Colour]int{}}
-	for start, i, end := 0, 1, p.Width*p.Height; start < end; i++ {
-		if i == end || s.At(i) != s.At(start) {
-			s.counts[s.At(start)] += i - start
-			if start = i; len(s.counts) > maxColours {
-				return nil, ErrTooMany
-			}
+	for start, end := 0, 0; start < p.Width*p.Height; start = end {
+		end = s.endOfRun(start, p.Width*p.Height)
+		if s.counts[s.At(start)] += end - start; len(s.counts) > maxColours {
+			return nil, ErrTooMany
 		}
 	}
 	s.chooseGround(zero)
@@ -54,6 +53,19 @@ func Survey(p *picture.Picture, zero *Colour) (*Sheet, error) {
 
 // At is the colour of pixel i = y*width + x.
 func (s *Sheet) At(i int) Colour { return Colour(s.pix[4*i:]) }
+
+// endOfRun is the first pixel after start that has another colour, or the limit. Most of a sheet is long runs of ground.
+func (s *Sheet) endOfRun(start, limit int) int {
+	const stride = 32
+	end := start + 1
+	for end+stride <= limit && bytes.Equal(s.pix[4*end-4:][:4*stride], s.pix[4*end:][:4*stride]) {
+		end += stride
+	}
+	for end < limit && s.At(end) == s.At(start) {
+		end++
+	}
+	return end
+}
 
 func (s *Sheet) inkAt(i int) ink { return s.At(i).over(s.Ground) }
 
@@ -96,9 +108,11 @@ func (s *Sheet) ramps() bool {
 	}
 	blends := map[Colour]int{}
 	for y := range s.height {
-		for x := range s.width {
+		for x := 0; x < s.width; x++ {
 			i := y*s.width + x
-			if s.At(i) != s.Ground && (x > 0 && x+1 < s.width && inBetween(i, 1) || y > 0 && y+1 < s.height && inBetween(i, s.width)) {
+			if s.At(i) == s.Ground {
+				x += s.endOfRun(i, (y+1)*s.width) - i - 1
+			} else if x > 0 && x+1 < s.width && inBetween(i, 1) || y > 0 && y+1 < s.height && inBetween(i, s.width) {
 				blends[s.At(i)]++
 			}
 		}

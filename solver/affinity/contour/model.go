@@ -51,17 +51,21 @@ func SetInput(input *neural.Tensor, lab *picture.Lab) {
 	width, height := lab.Width, lab.Height
 	input.Resize(padded(width)/2, padded(height)/2, 16)
 	parallel.Ranges(padded(height), coarsestCell, func(top, bottom int) {
+		down, across := make([]float32, width), make([]float32, width)
 		for y := top; y < bottom; y++ {
-			cells, row := input.Row(y/2), min(y, height-1)*width
-			above, below := max(0, row-width), min(row+width, (height-1)*width)
+			cells, row := input.Row(y / 2)[4*Corner(0, y):], min(y, height-1)*width
+			last := row + width - 1
+			cue.SquaredContrasts(down, lab, max(0, row-width), min(row+width, (height-1)*width))
+			if width > 2 {
+				cue.SquaredContrasts(across[1:width-1], lab, row, row+2)
+			}
+			across[0], across[width-1] = cue.SquaredContrast(lab, row, min(last, row+1)), cue.SquaredContrast(lab, max(row, last-1), last)
+			l, a, b := lab.L[row:][:width], lab.A[row:][:width], lab.B[row:][:width]
 			for x := range padded(width) {
-				column := min(x, width-1)
-				i := row + column
-				change := cue.SquaredContrast(lab, above+column, below+column) +
-					cue.SquaredContrast(lab, max(row, i-1), min(row+width-1, i+1))
-				dst := cells[x/2*16+4*Corner(x, y):][:4]
-				dst[0], dst[1], dst[2] = (lab.L[i]-50)/20, lab.A[i]/12, lab.B[i]/16
-				dst[3] = root(root(change))/2 - 1.2
+				i := min(x, width-1)
+				*(*[4]float32)(cells[x>>1*16+4*Corner(x, 0):]) = [4]float32{
+					(l[i] - 50) * (1.0 / 20), a[i] * (1.0 / 12), b[i] / 16, root(root(down[i]+across[i]))/2 - 1.2,
+				}
 			}
 		}
 	})
@@ -72,19 +76,22 @@ func root(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 // Fill computes the maps' strengths and Textures, with values as working memory.
 func (m *Model) Fill(maps *cue.Maps, values neural.Values) {
 	m.detect(maps.Strength, maps.Lab, values)
-	for y := 0; y < maps.Height; y += cue.TextureCell {
+	parallel.Ranges(maps.Height, cue.TextureCell, func(y, _ int) {
 		for x := 0; x < maps.Width; x += cue.TextureCell {
-			copy(maps.Texture(x, y)[:], values[m.Texture].At(x/cue.TextureCell, y/cue.TextureCell))
+			*maps.Texture(x, y) = cue.Texture(values[m.Texture].At(x/cue.TextureCell, y/cue.TextureCell))
 		}
-	}
+	})
 	half := maps.Picture.Downsample(2).Lab()
 	broad := make([]float32, len(half.L))
 	m.detect(broad, half, values)
-	for y := range maps.Height {
-		for x := range maps.Width {
-			maps.Broad[y*maps.Width+x] = broad[y/2*half.Width+x/2]
+	picture.Rows(maps.Width, maps.Height, func(top, bottom int) {
+		for y := top; y < bottom; y++ {
+			row, coarse := maps.Broad[y*maps.Width:][:maps.Width], broad[y/2*half.Width:]
+			for x := range row {
+				row[x] = coarse[x/2]
+			}
 		}
-	}
+	})
 }
 
 func (m *Model) detect(strength []float32, lab *picture.Lab, values neural.Values) {

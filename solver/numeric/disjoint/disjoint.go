@@ -24,6 +24,14 @@ func (s Sets) Find(i int32) int32 {
 	return i
 }
 
+// Root is Find without its shortening of paths, so that several threads may call it.
+func (s Sets) Root(i int32) int32 {
+	for s[i] >= 0 {
+		i = s[i]
+	}
+	return i
+}
+
 // Size is the number of members under a root.
 func (s Sets) Size(root int32) int32 { return -s[root] }
 
