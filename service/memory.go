@@ -17,13 +17,14 @@ type ledger struct {
 
 	mu             sync.Mutex
 	jobs, requests int64
+	index          int64         // the store's, which grows with the stored jobs
 	waiting        int           // requests; no further job starts ahead of them
 	stuck          int64         // what those requests hold already
 	freed          chan struct{} // closed, and replaced, when there may be room
 }
 
 func newLedger(limit int64, cache *cache) *ledger {
-	// The program, the store and its index, and garbage that awaits collection.
+	// The program, the store, and garbage that awaits collection.
 	overhead := min(64<<20, limit/2) + limit/16
 	total := limit - overhead
 	return &ledger{total: total, capacity: total - total/16, cache: cache, freed: make(chan struct{})}
@@ -33,7 +34,11 @@ func newLedger(limit int64, cache *cache) *ledger {
 func (l *ledger) admit(bytes, spare int64) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.jobs+bytes+spare > l.capacity || l.jobs+l.requests+bytes > l.total || l.waiting > 0 && l.jobs > 0 {
+	if l.jobs+bytes+spare > l.capacity || l.jobs+l.requests+bytes > l.total {
+		return false
+	}
+	// A job that was accepted may always run alone.
+	if l.jobs > 0 && (l.waiting > 0 || l.jobs+l.requests+l.index+bytes > l.total) {
 		return false
 	}
 	l.book(bytes, 0)
@@ -51,7 +56,14 @@ func (l *ledger) release(jobs, requests int64) {
 func (l *ledger) book(jobs, requests int64) {
 	l.jobs += jobs
 	l.requests += requests
-	l.cache.setRoom(l.total - l.jobs - l.requests)
+	l.cache.setRoom(l.total - l.jobs - l.requests - l.index)
+}
+
+func (l *ledger) setIndex(bytes int64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.index = bytes
+	l.book(0, 0)
 }
 
 func (l *ledger) nextRelease() <-chan struct{} {

@@ -67,3 +67,14 @@ func TestUploadsDoNotWaitForEachOther(t *testing.T) {
 		t.Errorf("%d refused, after %v", refused, time.Since(start))
 	}
 }
+
+func TestLargeIndexLeavesRoomForFewerJobs(t *testing.T) {
+	memory := newLedger(1<<30, newCache(0))
+	memory.setIndex(memory.total / 2)
+	if third := memory.total / 3; !memory.admit(third, 0) || memory.admit(third, 0) {
+		t.Error("only one job should fit beside the index")
+	}
+	if memory.release(memory.total/3, 0); !memory.admit(memory.capacity, 0) {
+		t.Error("the largest job should still run alone")
+	}
+}

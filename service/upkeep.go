@@ -24,6 +24,7 @@ func (s *Service) startUpkeep(ctx context.Context) *sync.WaitGroup {
 		})
 	}
 	every(s.pulsePeriod(), func() { s.recoverJobs(ctx, s.store.Abandoned(pulsesPerLease)) })
+	every(time.Second, func() { s.memory.setIndex(s.store.IndexBytes()) })
 	period := min(time.Minute, max(time.Second, s.config.Retention/10))
 	every(period, func() { s.expire(ctx, period) })
 	return &tasks

@@ -36,41 +36,6 @@ func (s *Store) startMirror(ctx context.Context) error {
 	return nil
 }
 
-// preload is a fast start for catchUp, which does whatever it leaves.
-func (s *Store) preload(ctx context.Context) {
-	creating, cancel := context.WithTimeout(ctx, s.attemptTimeout())
-	defer cancel()
-	consumer, err := s.jobs.CreateConsumer(creating, jetstream.ConsumerConfig{
-		DeliverPolicy: jetstream.DeliverLastPerSubjectPolicy, FilterSubject: jobSubject + "*",
-		AckPolicy: jetstream.AckNonePolicy, Replicas: 1, MemoryStorage: true,
-	})
-	if err != nil {
-		return
-	}
-	defer func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.attemptTimeout())
-		defer cancel()
-		_ = s.jobs.DeleteConsumer(ctx, consumer.CachedInfo().Name) // or else it expires
-	}()
-	const batchSize = 2000
-	for delivered, before := uint64(0), uint64(0); delivered < consumer.CachedInfo().NumPending; before = delivered {
-		batch, err := consumer.FetchNoWait(batchSize)
-		if err != nil {
-			return
-		}
-		for message := range batch.Messages() {
-			metadata, err := message.Metadata()
-			if delivered++; err != nil || metadata.Sequence.Consumer != delivered {
-				return
-			}
-			s.apply(metadata.Sequence.Stream, message.Data())
-		}
-		if delivered == before {
-			return
-		}
-	}
-}
-
 // follow leaves every failure to the next poll.
 func (s *Store) follow(ctx context.Context, changes <-chan *nats.Msg) {
 	for polls := time.Tick(mirrorPoll); ; {

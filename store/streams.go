@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
@@ -31,6 +32,10 @@ const (
 	recordSizeLimit  = 1<<20 - 290
 )
 
+// duplicateWindow is the least that NATS allows. We send no message ids, and at its start it reads
+// all messages of that last period.
+const duplicateWindow = 100 * time.Millisecond
+
 func (s *Store) openStreams(ctx context.Context, replicas int) (err error) {
 	if !s.conn.IsConnected() {
 		return nats.ErrDisconnected
@@ -43,7 +48,7 @@ func (s *Store) openStreams(ctx context.Context, replicas int) (err error) {
 	s.jobs, err = s.openStream(ctx, jetstream.StreamConfig{
 		Name: jobStream, Subjects: []string{jobSubject + "*"},
 		RePublish: &jetstream.RePublish{Source: jobSubject + "*", Destination: changeSubject + ".{{wildcard(1)}}"},
-		Replicas:  replicas, MaxMsgs: recordCountLimit, MaxMsgSize: recordSizeLimit, Discard: jetstream.DiscardNew,
+		Replicas:  replicas, MaxMsgs: recordCountLimit, MaxMsgSize: recordSizeLimit, Discard: jetstream.DiscardNew, Duplicates: duplicateWindow,
 	})
 	if err != nil {
 		return err
@@ -51,7 +56,7 @@ func (s *Store) openStreams(ctx context.Context, replicas int) (err error) {
 	// Chunks never change, so any replica may serve them. Records come from the leader.
 	s.files, err = s.openStream(ctx, jetstream.StreamConfig{
 		Name: fileStream, Subjects: []string{fileSubject + ">"}, AllowDirect: true,
-		Replicas: replicas, MaxMsgsPerSubject: perSubjectLimit, Discard: jetstream.DiscardNew,
+		Replicas: replicas, MaxMsgsPerSubject: perSubjectLimit, Discard: jetstream.DiscardNew, Duplicates: duplicateWindow,
 	})
 	return err
 }
