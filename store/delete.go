@@ -126,6 +126,11 @@ func (s *Store) erase(ctx context.Context, stream jetstream.Stream, sequences ..
 	return s.remove(ctx, stream, stream.SecureDeleteMsg, sequences)
 }
 
+// purge drops all messages before a sequence number, without overwriting them.
+func (s *Store) purge(ctx context.Context, stream jetstream.Stream, before uint64) error {
+	return s.retryAction(ctx, func(ctx context.Context) error { return stream.Purge(ctx, jetstream.WithPurgeSequence(before)) })
+}
+
 func (s *Store) remove(ctx context.Context, stream jetstream.Stream, how func(context.Context, uint64) error, sequences []uint64) error {
 	for _, sequence := range sequences {
 		err := s.retryAction(ctx, func(ctx context.Context) error {

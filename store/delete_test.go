@@ -181,3 +181,26 @@ func TestUploadThatACrashCutShortGoesAtTheRestart(t *testing.T) {
 	}
 	must(s.Read(t.Context(), kept.ID, kept.Output, "labels"))
 }
+
+func TestSweepThatFallsBehindDropsOnlyDeadRecords(t *testing.T) {
+	for _, newerFormat := range []bool{false, true} {
+		s, _ := openOutside(t, 1<<30) // which does not sync
+		old := Entry{Status: deleted, Finished: time.Now().Add(-time.Hour)}
+		addTombstones := func() {
+			for range 600 {
+				old.ID = uuid.NewString()
+				must(s.Update(t.Context(), Job{Entry: old}))
+			}
+		}
+		if newerFormat {
+			must(s.js.Publish(t.Context(), jobSubject+uuid.NewString(), []byte(`{"version":2}`)))
+		}
+		addTombstones()
+		living := must(s.Create(t.Context(), newJob(""), nil))
+		addTombstones()
+		check(t, s.Sweep(t.Context(), time.Time{}, -time.Second))
+		if first := must(s.state(t.Context(), s.jobs)).FirstSeq; (first == 1) != newerFormat || first >= living.Revision {
+			t.Errorf("with a newer format %v: the first record is %d", newerFormat, first)
+		}
+	}
+}

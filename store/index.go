@@ -21,6 +21,7 @@ type index struct {
 	listing    *btree.BTreeG[*Entry]
 	tombstones []Entry
 	revision   uint64 // of the last record seen
+	unreadable uint64 // the revision of the first that this version cannot read
 }
 
 func newIndex(activeOnly bool) *index {
@@ -38,7 +39,7 @@ func ByAge(a, b Entry) int {
 	return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID))
 }
 
-// put reports whether the entry was news. One with no status only removes its job.
+// put reports whether the entry was news. One with no status could not be read, and only removes its job.
 func (x *index) put(entry Entry) bool {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -48,7 +49,9 @@ func (x *index) put(entry Entry) bool {
 	x.revision = entry.Revision
 	x.remove(entry.ID)
 	switch {
-	case entry.Status == "", x.activeOnly && !entry.Status.Active():
+	case entry.Status == "":
+		x.unreadable = cmp.Or(x.unreadable, entry.Revision)
+	case x.activeOnly && !entry.Status.Active():
 	case entry.Status == deleted:
 		x.tombstones = append(x.tombstones, entry)
 	default:
@@ -117,10 +120,27 @@ func (x *index) oldestTombstone() (Entry, bool) {
 	return x.tombstones[0], true
 }
 
-func (x *index) dropOldestTombstone() {
+func (x *index) dropTombstones(before uint64) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	x.tombstones = x.tombstones[1:]
+	for len(x.tombstones) > 0 && x.tombstones[0].Revision < before {
+		x.tombstones = x.tombstones[1:]
+	}
+}
+
+// oldestNeeded is the first revision that is a job's current one, cannot be read, or is a tombstone
+// made since that time.
+func (x *index) oldestNeeded(since time.Time) uint64 {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	oldest := cmp.Or(x.unreadable, x.revision)
+	for _, entry := range x.entries {
+		oldest = min(oldest, entry.Revision)
+	}
+	if i := slices.IndexFunc(x.tombstones, func(entry Entry) bool { return entry.Finished.After(since) }); i >= 0 {
+		oldest = min(oldest, x.tombstones[i].Revision)
+	}
+	return oldest
 }
 
 // newest returns up to limit of an owner's jobs that are older than before, newest first.

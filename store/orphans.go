@@ -5,8 +5,6 @@ import (
 	"errors"
 	"slices"
 	"time"
-
-	"github.com/nats-io/nats.go/jetstream"
 )
 
 // stretch is a run of chunks that belong to no job, with no living chunk between them.
@@ -42,9 +40,7 @@ func (s *Store) sweepFiles(ctx context.Context, cutoff time.Time, effort time.Du
 	for _, r := range stretches {
 		from, to := r.inner()
 		if r.first && to > 0 {
-			err = s.retryAction(ctx, func(ctx context.Context) error {
-				return s.files.Purge(ctx, jetstream.WithPurgeSequence(r.chunks[to-1]+1))
-			})
+			err = s.purge(ctx, s.files, r.chunks[to-1]+1)
 		} else {
 			err = s.remove(ctx, s.files, s.files.DeleteMsg, r.chunks[from:to])
 		}

@@ -43,10 +43,10 @@ func (s *Store) openStreams(ctx context.Context, replicas int) (err error) {
 	if replicas == 0 && s.conn.ConnectedClusterName() != "" {
 		replicas = 3
 	}
-	// A record's earlier revisions stay until the job is erased: NATS would drop them without overwriting.
+	// Format 1 allows roll-ups, but we make none: they drop a record's earlier revisions without overwriting.
 	// DiscardNew makes any limit that an operator adds refuse new jobs, not drop old ones.
 	s.jobs, err = s.openStream(ctx, jetstream.StreamConfig{
-		Name: jobStream, Subjects: []string{jobSubject + "*"},
+		Name: jobStream, Subjects: []string{jobSubject + "*"}, AllowRollup: true,
 		RePublish: &jetstream.RePublish{Source: jobSubject + "*", Destination: changeSubject + ".{{wildcard(1)}}"},
 		Replicas:  replicas, MaxMsgs: recordCountLimit, MaxMsgSize: recordSizeLimit, Discard: jetstream.DiscardNew, Duplicates: duplicateWindow,
 	})

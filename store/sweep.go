@@ -50,14 +50,32 @@ func (s *Store) sweepTombstones(ctx context.Context, effort time.Duration) error
 	}
 	for start := time.Now(); ; {
 		entry, ok := s.index.oldestTombstone()
-		if !ok || time.Since(entry.Finished) < s.grace() || time.Since(start) > effort {
+		if !ok || time.Since(entry.Finished) < s.grace() {
 			return nil
+		}
+		if time.Since(start) > effort {
+			return s.dropOldRecords(ctx)
 		}
 		if err := s.removeTombstone(ctx, entry); err != nil && !errors.Is(err, ErrNotFound) {
 			return err
 		}
-		s.index.dropOldestTombstone()
+		s.index.dropTombstones(entry.Revision + 1)
 	}
+}
+
+// dropOldRecords keeps up where overwriting cannot, by dropping the blocks before all that is needed.
+// A margin is left to be overwritten, so that the block in which the purge ends is emptied too.
+func (s *Store) dropOldRecords(ctx context.Context) error {
+	const margin = 512 // more records than a block holds
+	needed := s.index.oldestNeeded(time.Now().Add(-s.grace()))
+	if needed <= margin {
+		return nil
+	}
+	err := s.purge(ctx, s.jobs, needed-margin)
+	if err == nil {
+		s.index.dropTombstones(needed - margin)
+	}
+	return err
 }
 
 func (s *Store) removeTombstone(ctx context.Context, entry Entry) error {
