@@ -36,11 +36,11 @@ func (c command) refitAppearance(ctx context.Context, photos []photo) error {
 	if err != nil {
 		return err
 	}
-	weights, err := fitAppearance(ctx, tasks, stepsPerView*max(1, c.Views))
+	model, err := fitAppearance(ctx, tasks, stepsPerView*max(1, c.Views))
 	if err != nil {
 		return err
 	}
-	return c.write("solver/appearance", weights)
+	return c.write("solver/appearance", model)
 }
 
 // makeTasks generates questions on several views of each photo, as the built-in models see them.
@@ -90,7 +90,7 @@ type choice struct {
 }
 
 // fitAppearance fits each round on the beliefs that the rounds before it give.
-func fitAppearance(ctx context.Context, tasks []*task, steps int) (weights []byte, err error) {
+func fitAppearance(ctx context.Context, tasks []*task, steps int) (model appearance.Model, err error) {
 	var earlier *appearance.Judge
 	for round := range appearance.Rounds {
 		choices, failures := make([][]choice, len(tasks)), make([]error, len(tasks))
@@ -102,9 +102,9 @@ func fitAppearance(ctx context.Context, tasks []*task, steps int) (weights []byt
 		}
 		judge, loss := fitJudge(slices.Concat(choices...), steps, rand.New(rand.NewPCG(6, uint64(round))))
 		log.Printf("appearance: round %d of %d, %d tasks, cross-entropy %.4f", round+1, appearance.Rounds, len(tasks), loss)
-		weights, earlier = append(weights, judge.Weights()...), &judge
+		model, earlier = append(model, judge), &judge
 	}
-	return weights, nil
+	return model, nil
 }
 
 // advance lets the last round's judge, if any, update the beliefs, and samples regions for the next.

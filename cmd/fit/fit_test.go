@@ -15,6 +15,7 @@ import (
 	"segmentd/sample"
 	"segmentd/solver/affinity/contour"
 	"segmentd/solver/cue"
+	"segmentd/solver/numeric/neural"
 	"segmentd/solver/rounding/merge"
 )
 
@@ -47,7 +48,7 @@ func tinySet(t *testing.T) []photo {
 func TestContourFittingLearnsBoundaries(t *testing.T) {
 	photos := tinySet(t)
 	model, cues := fitContour(photos, 30, rand.New(rand.NewPCG(1, 1))), cue.New(photos[0].Picture)
-	model.Fill(cues, model.NewValues())
+	model.Fill(cues)
 	var sums, counts [2]float32
 	truth := photos[0].truths[0]
 	for i, below := range truth[cues.Width:] {
@@ -72,13 +73,16 @@ func TestMergeFittingBeatsItsFirstGuess(t *testing.T) {
 		t.Fatal(err)
 	}
 	squaredError := func(m *merge.Model) (sum float64) {
-		values := m.NewValues()
-		values[0].Resize(1, 1, merge.Features)
-		for _, e := range examples {
-			copy(values[0].At(0, 0), e.features[:])
-			m.Forward(values)
-			sum += float64(e.weight) * math.Pow(1/(1+math.Exp(-float64(m.Odds(values, 0))))-float64(e.same), 2)
-		}
+		m.Evaluate(func(input *neural.Tensor) {
+			input.Resize(len(examples), 1, merge.Features)
+			for i, e := range examples {
+				copy(input.At(i, 0), e.features[:])
+			}
+		}, func(values neural.Values) {
+			for i, e := range examples {
+				sum += float64(e.weight) * math.Pow(1/(1+math.Exp(-float64(m.Odds(values, i))))-float64(e.same), 2)
+			}
+		})
 		return sum
 	}
 	if before, after := squaredError(merge.NewModel()), squaredError(fitted); !(after < before) {

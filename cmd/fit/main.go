@@ -10,11 +10,12 @@ import (
 	"github.com/alecthomas/kong"
 
 	"segmentd/solver/affinity/contour"
+	"segmentd/solver/numeric/neural"
 )
 
 type command struct {
 	Data        string `required:"" type:"existingdir" help:"The data set's folder. Fitting reads only train/images/ID.jpg and train/truth/ID_N.png."`
-	Source      string `default:"." type:"existingdir" help:"The checkout to write the two weights.bin files into."`
+	Source      string `default:"." type:"existingdir" help:"The checkout to write the weights.bin files into."`
 	Steps       int    `default:"20000" help:"Steps for the contour network."`
 	MergeSteps  int    `default:"3000" help:"Steps for the merge model."`
 	Views       int    `default:"5" help:"Views of each photo for the merge or the appearance model."`
@@ -47,12 +48,8 @@ func (c command) run(ctx context.Context) error {
 	detector := contour.Fitted()
 	if !c.KeepContour {
 		// The merge model must see the weights as they are stored, which is rounded.
-		weights := fitContour(photos, c.Steps, rand.New(rand.NewPCG(1, 2))).Weights()
-		detector = contour.NewModel()
-		if err := detector.SetWeights(weights); err != nil {
-			return err
-		}
-		if err := c.write("solver/affinity/contour", weights); err != nil {
+		detector = neural.Load(contour.NewModel(), neural.Save(fitContour(photos, c.Steps, rand.New(rand.NewPCG(1, 2)))))
+		if err := c.write("solver/affinity/contour", detector); err != nil {
 			return err
 		}
 	}
@@ -61,9 +58,9 @@ func (c command) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.write("solver/rounding/merge", model.Weights())
+	return c.write("solver/rounding/merge", model)
 }
 
-func (c command) write(folder string, weights []byte) error {
-	return os.WriteFile(filepath.Join(c.Source, folder, "weights.bin"), weights, 0o644)
+func (c command) write(folder string, m neural.Model) error {
+	return os.WriteFile(filepath.Join(c.Source, folder, "weights.bin"), neural.Save(m), 0o644)
 }

@@ -34,7 +34,7 @@ const drawnViews = 0.25
 func makeScenes(photos []photo, views int, detector *contour.Model, seed uint64) []*scene {
 	scenes := make([]*scene, views*len(photos))
 	parallel.Each(len(photos), func(p int) {
-		values, random := detector.NewValues(), rand.New(rand.NewPCG(seed, uint64(p)))
+		random := rand.New(rand.NewPCG(seed, uint64(p)))
 		for v := range views {
 			view := photos[p]
 			if v > 0 {
@@ -43,7 +43,7 @@ func makeScenes(photos []photo, views int, detector *contour.Model, seed uint64)
 				view = vary(view, shown(view.Width), shown(view.Height), zoom, 0, drawnViews, random)
 			}
 			cues := cue.New(view.Picture)
-			detector.Fill(cues, values)
+			detector.Fill(cues)
 			scenes[v*len(photos)+p] = newScene(view, cues)
 		}
 	})

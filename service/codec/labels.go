@@ -50,13 +50,16 @@ func valuesOf(img image.Image, grey bool) *picture.Labels {
 		return nil
 	}
 	values := picture.NewLabels(img.Bounds().Dx(), img.Bounds().Dy())
-	for i := range values.Pix {
-		if deep {
-			values.Pix[i] = binary.BigEndian.Uint16(pix[step*i:])
-		} else {
-			values.Pix[i] = uint16(pix[step*i])
+	picture.Rows(values.Width, values.Height, func(top, bottom int) {
+		dst, src := values.Pix[top*values.Width:bottom*values.Width], pix[step*top*values.Width:]
+		for i := range dst {
+			if deep {
+				dst[i] = binary.BigEndian.Uint16(src[step*i:])
+			} else {
+				dst[i] = uint16(src[step*i])
+			}
 		}
-	}
+	})
 	return values
 }
 

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"encoding/binary"
 	"fmt"
 	"image"
 	"maps"
@@ -102,12 +103,20 @@ func valuesAreLabels(values *picture.Labels, colours *picture.Picture) bool {
 	if err != nil || sheet.Soft {
 		return false
 	}
-	for i, value := range values.Pix {
-		if value == 0 && sheet.At(i) != sheet.Ground && colours.Visible(i) {
-			return false // The value 0 is a brush.
-		}
+	if zeroIsBrush(values, colours, sheet.Ground) {
+		return false
 	}
 	return zero != nil || colours.Hidden == 0 && !hasMajority(values.Pix)
+}
+
+func zeroIsBrush(values *picture.Labels, colours *picture.Picture, ground brush.Colour) bool {
+	pix, blank := colours.Pix, binary.LittleEndian.Uint32(ground[:])
+	for i, value := range values.Pix {
+		if value == 0 && binary.LittleEndian.Uint32(pix[4*i:]) != blank && colours.Visible(i) {
+			return true
+		}
+	}
+	return false
 }
 
 func hasMajority(values []uint16) bool {

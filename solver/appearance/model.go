@@ -3,7 +3,6 @@ package appearance
 import (
 	"context"
 	_ "embed"
-	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -31,21 +30,25 @@ func NewJudge() Judge {
 // Model has a judge for each round.
 type Model []Judge
 
-// weights are written by cmd/fit: those of each round in turn.
+// Networks lists them in the order of their stored weights.
+func (m Model) Networks() (all []*neural.Network) {
+	for _, judge := range m {
+		all = append(all, judge.Network)
+	}
+	return all
+}
+
+// weights are written by cmd/fit.
 //
 //go:embed weights.bin
 var weights []byte
 
 // Fitted returns the model with the built-in weights.
 var Fitted = sync.OnceValue(func() (m Model) {
-	for part := range slices.Chunk(weights, len(weights)/Rounds) {
-		judge := NewJudge()
-		if err := judge.SetWeights(part); err != nil {
-			panic(fmt.Errorf("appearance: %w", err))
-		}
-		m = append(m, judge)
+	for range Rounds {
+		m = append(m, NewJudge())
 	}
-	return m
+	return neural.Load(m, weights)
 })
 
 // Believe answers a question. Each group without marks needs an open region.
@@ -62,8 +65,6 @@ func (m Model) Believe(ctx context.Context, v *View, question Question) (beliefs
 	return beliefs, ctx.Err()
 }
 
-var scratch = sync.Pool{New: func() any { return new(NewJudge().NewValues()) }}
-
 // Believe judges the open regions by their present measures, unless the context ends first.
 func (j Judge) Believe(ctx context.Context, q *Inquiry) Beliefs {
 	const batchCells = 240
@@ -79,20 +80,20 @@ func (j Judge) Believe(ctx context.Context, q *Inquiry) Beliefs {
 		if ctx.Err() != nil {
 			return
 		}
-		pooled := scratch.Get().(*neural.Values)
-		defer scratch.Put(pooled)
-		values, shares := *pooled, make([]float32, labels)
-		values[neural.Input].Resize((hi-lo)*labels, 1, Features)
-		for i, node := range q.Open[lo:hi] {
-			q.Describe(values[neural.Input].Row(0)[i*labels*Features:], node)
-		}
-		j.Forward(values)
-		for i, node := range q.Open[lo:hi] {
-			j.Shares(shares, values, i*labels)
-			for g, share := range shares {
-				beliefs[g][node] = share
+		j.Evaluate(func(input *neural.Tensor) {
+			input.Resize((hi-lo)*labels, 1, Features)
+			for i, node := range q.Open[lo:hi] {
+				q.Describe(input.Row(0)[i*labels*Features:], node)
 			}
-		}
+		}, func(values neural.Values) {
+			shares := make([]float32, labels)
+			for i, node := range q.Open[lo:hi] {
+				j.Shares(shares, values, i*labels)
+				for g, share := range shares {
+					beliefs[g][node] = share
+				}
+			}
+		})
 	})
 	return beliefs
 }

@@ -42,12 +42,13 @@ func (t terrain) heights(top, bottom int) []uint16 {
 	for at := range offCentre {
 		offCentre[at] = float32(max(at%gridSide-gridSide/2, gridSide/2-at%gridSide))
 	}
+	contrasts := make([]float32, t.Width)
 	for y := top; y < bottom; y++ {
 		row := heights[2*t.Width*(y-top):][:2*t.Width]
 		row[len(row)-2] = noEdge
-		t.measure(row, y*t.Width, 1, offCentre[:t.Width-1], offCentre[y])
+		t.measure(row, y*t.Width, 1, offCentre[:t.Width-1], offCentre[y], contrasts)
 		if y+1 < t.Height {
-			t.measure(row[1:], y*t.Width, t.Width, offCentre[:t.Width], offCentre[y])
+			t.measure(row[1:], y*t.Width, t.Width, offCentre[:t.Width], offCentre[y], contrasts)
 			continue
 		}
 		for x := range t.Width {
@@ -58,10 +59,10 @@ func (t terrain) heights(top, bottom int) []uint16 {
 }
 
 // measure writes to every other place the height between a pixel, from first on, and the one a step further.
-func (t terrain) measure(dst []uint16, first, step int, across []float32, down float32) {
+func (t terrain) measure(dst []uint16, first, step int, across []float32, down float32, scratch []float32) {
 	n, next := len(across), first+step
 	strength, nextStrength, thin, nextThin := t.Strength[first:][:n], t.Strength[next:][:n], t.thin[first:][:n], t.thin[next:][:n]
-	for x, squared := range cue.SquaredContrasts(make([]float32, n), t.Lab, first, next) {
+	for x, squared := range cue.SquaredContrasts(scratch[:n], t.Lab, first, next) {
 		h := strength[x] + nextStrength[x] + contrastWeight*float32(math.Sqrt(float64(squared))) + gridWeight*(across[x]+down)
 		if dst[2*x] = uint16(min(levels-1, int(h*levelsPerUnit))); thin[x] && nextThin[x] {
 			dst[2*x] = 0

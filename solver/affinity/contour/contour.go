@@ -18,16 +18,7 @@ import (
 var weights []byte
 
 // Fitted returns the model with the built-in weights.
-var Fitted = sync.OnceValue(func() *Model {
-	m := NewModel()
-	if err := m.SetWeights(weights); err != nil {
-		panic(err)
-	}
-	return m
-})
-
-// scratch saves clearing some 25 MB of layers for every picture.
-var scratch = sync.Pool{New: func() any { return new(Fitted().NewValues()) }}
+var Fitted = sync.OnceValue(func() *Model { return neural.Load(NewModel(), weights) })
 
 // Detect computes a picture's cues at its working size. They never change afterwards.
 func Detect(ctx context.Context, p *picture.Picture) (*cue.Maps, error) {
@@ -35,8 +26,6 @@ func Detect(ctx context.Context, p *picture.Picture) (*cue.Maps, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	values := scratch.Get().(*neural.Values)
-	defer scratch.Put(values)
-	Fitted().Fill(cues, *values)
+	Fitted().Fill(cues)
 	return cues, nil
 }

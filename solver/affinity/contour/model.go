@@ -73,17 +73,19 @@ func SetInput(input *neural.Tensor, lab *picture.Lab) {
 
 func root(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 
-// Fill computes the maps' strengths and Textures, with values as working memory.
-func (m *Model) Fill(maps *cue.Maps, values neural.Values) {
-	m.detect(maps.Strength, maps.Lab, values)
-	parallel.Ranges(maps.Height, cue.TextureCell, func(y, _ int) {
-		for x := 0; x < maps.Width; x += cue.TextureCell {
-			*maps.Texture(x, y) = cue.Texture(values[m.Texture].At(x/cue.TextureCell, y/cue.TextureCell))
-		}
+// Fill computes the maps' strengths and Textures.
+func (m *Model) Fill(maps *cue.Maps) {
+	m.Evaluate(func(input *neural.Tensor) { SetInput(input, maps.Lab) }, func(values neural.Values) {
+		readStrength(maps.Strength, maps.Lab, &values[m.Boundary])
+		parallel.Ranges(maps.Height, cue.TextureCell, func(y, _ int) {
+			for x := 0; x < maps.Width; x += cue.TextureCell {
+				*maps.Texture(x, y) = cue.Texture(values[m.Texture].At(x/cue.TextureCell, y/cue.TextureCell))
+			}
+		})
 	})
 	half := maps.Picture.Downsample(2).Lab()
 	broad := make([]float32, len(half.L))
-	m.detect(broad, half, values)
+	m.Evaluate(func(input *neural.Tensor) { SetInput(input, half) }, func(values neural.Values) { readStrength(broad, half, &values[m.Boundary]) })
 	picture.Rows(maps.Width, maps.Height, func(top, bottom int) {
 		for y := top; y < bottom; y++ {
 			row, coarse := maps.Broad[y*maps.Width:][:maps.Width], broad[y/2*half.Width:]
@@ -94,12 +96,10 @@ func (m *Model) Fill(maps *cue.Maps, values neural.Values) {
 	})
 }
 
-func (m *Model) detect(strength []float32, lab *picture.Lab, values neural.Values) {
-	SetInput(&values[neural.Input], lab)
-	m.Forward(values)
+func readStrength(strength []float32, lab *picture.Lab, boundary *neural.Tensor) {
 	picture.Rows(lab.Width, lab.Height, func(top, bottom int) {
 		for y := top; y < bottom; y++ {
-			odds := values[m.Boundary].Row(y / 2)
+			odds := boundary.Row(y / 2)
 			for x := range lab.Width {
 				strength[y*lab.Width+x] = neural.Sigmoid(odds[x/2*16+Corner(x, y)])
 			}

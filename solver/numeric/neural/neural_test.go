@@ -27,12 +27,12 @@ func TestConvolutionMatchesItsDefinition(t *testing.T) {
 	out := n.Rectified(Input, 3, 32)
 	weights := n.layers[out].weights
 	copy(weights, randomNumbers(random, len(weights)))
-	values := n.NewValues()
+	values := make(Values, len(n.layers))
 	for _, size := range [][2]int{{23, 17}, {1, 1}, {5, 3}} {
 		in := &values[Input]
 		in.Resize(size[0], size[1], 16)
 		randomize(in, random)
-		n.Forward(values)
+		n.compute(values, int(out))
 		for i := range size[0] * size[1] * 32 {
 			x, y, c := i/32%size[0], i/32/size[0], i%32
 			want := weights[9*16*32+c]
@@ -103,15 +103,35 @@ func TestFittedWeightsSurviveStorage(t *testing.T) {
 		trainer.Step(0.05*float32(60-step)/60, 0)
 		loss()
 	}
-	data := trainer.network.Weights()
-	if err := trainer.network.SetWeights(data); err != nil {
-		t.Fatal(err)
-	}
+	data := Save(trainer.network)
+	Load(trainer.network, data)
 	if last := loss(); last > first/20 {
 		t.Errorf("the loss fell only from %v to %v", first, last)
 	}
-	if trainer.network.SetWeights(data[2:]) == nil {
-		t.Error("weights of the wrong size were taken")
+	defer func() {
+		if recover() == nil {
+			t.Error("weights of the wrong size were taken")
+		}
+	}()
+	Load(trainer.network, data[2:])
+}
+
+func TestSharedMemoryChangesNoResult(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 5))
+	trainer, _ := everyLayer(random)
+	n, input := trainer.network, &trainer.Values[Input]
+	if slices.Max(n.donors()) == Input {
+		t.Fatal("no layer takes another's memory")
+	}
+	for _, width := range []int{6, 40, 2} {
+		input.Resize(width, 4, 16)
+		randomize(input, random)
+		trainer.Forward()
+		n.Evaluate(func(own *Tensor) { *own = *input }, func(values Values) {
+			if last := len(values) - 1; !slices.Equal(values[last].data, trainer.Values[last].data) {
+				t.Errorf("width %d: the results differ", width)
+			}
+		})
 	}
 }
 

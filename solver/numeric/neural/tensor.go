@@ -3,7 +3,10 @@
 // Every layer, gradient and optimizer step is one kind of matrix product.
 package neural
 
-import "segmentd/solver/numeric/kernel"
+import (
+	"segmentd/solver/numeric/kernel"
+	"segmentd/solver/numeric/pages"
+)
 
 // Tensor holds Channels numbers for each cell of a grid: a multiple of 16, or of 8 in a network's input.
 // Cells are stored row by row inside a frame of zeros one cell wide, so that a 3×3 window
@@ -18,13 +21,18 @@ const slack = 2 * kernel.TileRows
 
 // Resize gives the tensor a shape and keeps its memory if it can. The cells' values are arbitrary.
 func (t *Tensor) Resize(width, height, channels int) {
+	t.reshape(width, height, channels)
+	t.clearFrame()
+}
+
+// reshape leaves the frame arbitrary too.
+func (t *Tensor) reshape(width, height, channels int) {
 	t.Width, t.Height, t.Channels = width, height, channels
 	size := ((width+2)*(height+2) + slack) * channels
 	if cap(t.data) < size {
-		t.data = make([]float32, size)
+		t.data = pages.Make[float32](size)
 	}
 	t.data = t.data[:size]
-	t.clearFrame()
 }
 
 // Row is the cells of row y, one after another.

@@ -22,7 +22,7 @@ type Trainer struct {
 
 // NewTrainer gives the network random weights (He et al. 2015) and prepares to fit them.
 func NewTrainer(n *Network, random *rand.Rand) *Trainer {
-	t := &Trainer{Values: n.NewValues(), Slopes: n.NewValues(), network: n}
+	t := &Trainer{Values: make(Values, len(n.layers)), Slopes: make(Values, len(n.layers)), network: n}
 	for _, l := range n.layers {
 		matrix := l.weights[:max(0, len(l.weights)-l.channels)]
 		spread := math.Sqrt(2 * float64(l.channels) / float64(len(matrix)))
@@ -42,8 +42,9 @@ func NewTrainer(n *Network, random *rand.Rand) *Trainer {
 
 // Forward evaluates the network and sets all slopes to zero.
 func (t *Trainer) Forward() {
-	t.network.Forward(t.Values)
-	for i, v := range t.Values {
+	for i := range t.Values {
+		t.network.compute(t.Values, i)
+		v := &t.Values[i]
 		t.Slopes[i].Resize(v.Width, v.Height, v.Channels)
 		clear(t.Slopes[i].data)
 	}

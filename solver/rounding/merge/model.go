@@ -35,13 +35,7 @@ func NewModel() *Model {
 var weights []byte
 
 // Fitted returns the model with the built-in weights.
-var Fitted = sync.OnceValue(func() *Model {
-	m := NewModel()
-	if err := m.SetWeights(weights); err != nil {
-		panic(err)
-	}
-	return m
-})
+var Fitted = sync.OnceValue(func() *Model { return neural.Load(NewModel(), weights) })
 
 // Odds is the log-odds that pair i of an evaluated batch is one segment.
 func (m *Model) Odds(values neural.Values, i int) float32 {
@@ -84,8 +78,6 @@ type modelJudge struct {
 // batch is the number of pairs that the network takes at once. It is small, so that late rounds still have work for two threads.
 const batch = 64
 
-var scratch = sync.Pool{New: func() any { return new(NewModel().NewValues()) }}
-
 func (j *modelJudge) price(m *merger, listed []int32) []price {
 	j.updateProfiles(m)
 	if j.observe != nil {
@@ -97,18 +89,17 @@ func (j *modelJudge) price(m *merger, listed []int32) []price {
 	}
 	prices := make([]price, len(listed))
 	parallel.Ranges(len(listed), batch, func(lo, hi int) {
-		pooled := scratch.Get().(*neural.Values)
-		defer scratch.Put(pooled)
-		values := *pooled
-		values[neural.Input].Resize(hi-lo, 1, Features)
-		for i, e := range listed[lo:hi] {
-			j.describe(values[neural.Input].At(i, 0), m, e)
-		}
-		j.model.Forward(values)
-		for i, e := range listed[lo:hi] {
-			odds, size := j.model.Odds(values, i), balance(m.sizes[m.neighbours[e][0]], m.sizes[m.neighbours[e][1]])
-			prices[lo+i] = price{cost: j.model.SizePower*neural.Log2(size) - odds, same: neural.Sigmoid(odds)}
-		}
+		j.model.Evaluate(func(input *neural.Tensor) {
+			input.Resize(hi-lo, 1, Features)
+			for i, e := range listed[lo:hi] {
+				j.describe(input.At(i, 0), m, e)
+			}
+		}, func(values neural.Values) {
+			for i, e := range listed[lo:hi] {
+				odds, size := j.model.Odds(values, i), balance(m.sizes[m.neighbours[e][0]], m.sizes[m.neighbours[e][1]])
+				prices[lo+i] = price{cost: j.model.SizePower*neural.Log2(size) - odds, same: neural.Sigmoid(odds)}
+			}
+		})
 	})
 	return prices
 }
