@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"strconv"
@@ -18,12 +19,18 @@ type affinity struct {
 	// pixels joins the visible pixels of the picture, which is already downsampled.
 	pixels  func(*job, context.Context, *picture.Picture) (*graph.Graph, error)
 	regions func(*job, context.Context, regionNodes) (*graph.Graph, error)
+	// cued says that on pixels, too, it needs the contour network.
+	cued bool
+	// detector is the bytes that it needs besides, for each pixel that it looks at.
+	detector int64
+	// arcs, if set, is how many neighbours a pixel has, in place of four.
+	arcs func(Options) int
 }
 
 var affinities = map[string]affinity{
-	"contour":   {pixels: (*job).contourOnPixels, regions: (*job).contourOnRegions},
+	"contour":   {pixels: (*job).contourOnPixels, regions: (*job).contourOnRegions, cued: true},
 	"intensity": {pixels: (*job).intensityOnPixels, regions: (*job).intensityOnRegions},
-	"gpb":       {pixels: (*job).gpbOnPixels, regions: (*job).gpbOnRegions},
+	"gpb":       {pixels: (*job).gpbOnPixels, regions: (*job).gpbOnRegions, detector: 560, arcs: gpbArcs},
 }
 
 func (j *job) contourOnPixels(ctx context.Context, small *picture.Picture) (*graph.Graph, error) {
@@ -42,7 +49,7 @@ func (j *job) contourOnRegions(_ context.Context, n regionNodes) (*graph.Graph, 
 func (j *job) intensityScale() intensity.Scale {
 	scale := intensity.Scale{Sigma: j.options.Sigma, OfMean: fullSizeSigma}
 	if j.options.Graph == "pixels" && j.options.Downsample > 1 {
-		scale.OfMean = methods[j.options.Method].sigma
+		scale.OfMean = cmp.Or(methods[j.options.Method].sigma, fullSizeSigma)
 	}
 	return scale
 }
@@ -65,6 +72,8 @@ func (j *job) intensityOnRegions(_ context.Context, n regionNodes) (g *graph.Gra
 func (p *Prepared) boundaries(ctx context.Context, small *picture.Picture, factor int) (*gpb.Boundaries, error) {
 	return remember(p, "gpb", strconv.Itoa(factor), func() (*gpb.Boundaries, error) { return gpb.Detect(ctx, small) })
 }
+
+func gpbArcs(o Options) int { return gpb.Neighbours(o.Radius) }
 
 func (j *job) gpbOnPixels(ctx context.Context, small *picture.Picture) (*graph.Graph, error) {
 	boundaries, err := j.source.boundaries(ctx, small, j.options.Downsample)

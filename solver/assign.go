@@ -21,7 +21,7 @@ const (
 // assignsGroups reports whether the embedding divides all nodes among the groups. The hierarchy then
 // has that division as a level, and finds further segments within it.
 func (c *cutting) assignsGroups() bool {
-	return c.options.Method == "fastge" && len(c.links.Groups) > 1
+	return methods[c.options.Method].contrastive && len(c.links.Groups) > 1
 }
 
 // assignGroups gives each node to the group with the largest share in it, unless that makes a costly border.

@@ -66,6 +66,8 @@ func resolveForGraph(nodes int, links graph.Links, o Options) (Options, error) {
 		o.K = Count(min(groups, MaxK))
 	}
 	switch k := int(o.K); {
+	case !o.Constraints.Empty():
+		return o, refuse("constraints", "those in the options are for a picture's pixels; give a graph's as links")
 	case o.Init == "gmm":
 		return o, refuse("init", "gmm needs a picture's colours; use le")
 	case k == 0 && !roundings[o.Rounding].choosesK:

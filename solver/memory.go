@@ -1,7 +1,6 @@
 package solver
 
 import (
-	"segmentd/solver/affinity/gpb"
 	"segmentd/solver/constraint"
 	"segmentd/solver/cue"
 	"segmentd/solver/embedding"
@@ -47,8 +46,8 @@ type shape struct {
 	marks   *constraint.Marks
 }
 
-// The bytes for each pixel that a detector looks at.
-const perContourPixel, perGPbPixel = 390, 560
+// perContourPixel is the bytes for each pixel that the contour network looks at.
+const perContourPixel = 390
 
 func (s shape) cells(factor int) int64 {
 	return int64(picture.Reduced(s.marks.Width, factor)) * int64(picture.Reduced(s.marks.Height, factor))
@@ -67,25 +66,19 @@ func (s shape) onRegions() int64 {
 	if len(s.marks.Labels) > 0 {
 		bytes += perTiedPixel * working
 	}
-	if s.options.Affinity == "gpb" {
-		bytes += perGPbPixel * working
-	}
-	return bytes
+	return bytes + affinities[s.options.Affinity].detector*working
 }
 
 func (s shape) onPixels() int64 {
-	const perMergedNode = 300
-	nodes := s.cells(s.options.Downsample)
-	bytes := s.solving(nodes, 4)
-	if s.options.Affinity == "gpb" {
-		// The detector's garbage is gone before the solve peaks.
-		bytes = max(s.solving(nodes, gpb.Neighbours(s.options.Radius)), (perGPbPixel+400)*nodes)
+	affinity, rounding := affinities[s.options.Affinity], roundings[s.options.Rounding]
+	nodes, arcs := s.cells(s.options.Downsample), 4
+	if affinity.arcs != nil {
+		arcs = affinity.arcs(s.options)
 	}
-	if s.options.Rounding == "merge" {
-		bytes += perMergedNode * nodes
-	}
-	scouted := s.options.K == 0 && s.options.Rounding != "merge" || len(s.marks.Labels) == 1 || s.marks.Box != nil
-	if scouted || s.options.Affinity == "contour" {
+	// The detector's garbage is gone before the solve peaks.
+	bytes := max(s.solving(nodes, arcs), affinity.detector*nodes*12/7) + rounding.perNode*nodes
+	scouted := s.options.K == 0 && !rounding.choosesK || len(s.marks.Labels) == 1 || s.marks.Box != nil
+	if scouted || affinity.cued {
 		// The solve reuses some of the room that finding the contours took.
 		contours := perContourPixel * s.workingPixels(1)
 		bytes = max(bytes, contours) + min(bytes, contours)*2/3
@@ -120,9 +113,9 @@ func (s shape) columns() int {
 	}
 	dims := roundings[s.options.Rounding].size(&c)
 	switch {
-	case s.options.Method == "ccncut-soc" && s.options.Init == "gmm":
+	case methods[s.options.Method].keepsStart && s.options.Init == "gmm":
 		return 4
-	case s.options.Method != "fastge":
+	case !methods[s.options.Method].contrastive:
 		return kernel.Width[float32](dims + embedding.Guards(dims))
 	case dims == len(s.marks.Labels):
 		return 2 * kernel.Width[float64](dims-1)

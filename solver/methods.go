@@ -15,17 +15,19 @@ const fullSizeSigma = 2
 // method is a value of Options.Method.
 type method struct {
 	embed func(context.Context, Options, embedding.Problem) (embedding.Result, error)
-	// sigma replaces fullSizeSigma on downsampled pixels. It was chosen on BSDS500 train, at downsample=4.
+	// sigma, if set, replaces fullSizeSigma on downsampled pixels. It was chosen on BSDS500 train, at downsample=4.
 	sigma float64
-	// ccncut methods take a start, and report J1.
-	ccncut    bool
-	footprint footprint
+	// ccncut methods take a start, and report J1. One that keepsStart has its dimensions, whatever k is.
+	ccncut, keepsStart bool
+	// A contrastive method finds the k-1 vectors that part the groups, in float64 if there are constraints.
+	contrastive bool
+	footprint   footprint
 }
 
 var methods = map[string]method{
 	"ncut":        {embed: embedNCut, sigma: 0.25, footprint: footprint{node: 80, nodeColumn: 35, arc: 12}},
-	"fastge":      {embed: embedFastGE, sigma: fullSizeSigma, footprint: footprint{node: 110, nodeColumn: 25, arc: 12, garbage: 1 << 20}},
-	"ccncut-soc":  {embed: embedSOC, sigma: 0.7, ccncut: true, footprint: footprint{node: 240, nodeColumn: 39, arc: 24, arcColumn: 4}},
+	"fastge":      {embed: embedFastGE, contrastive: true, footprint: footprint{node: 110, nodeColumn: 25, arc: 12, garbage: 1 << 20}},
+	"ccncut-soc":  {embed: embedSOC, sigma: 0.7, ccncut: true, keepsStart: true, footprint: footprint{node: 240, nodeColumn: 39, arc: 24, arcColumn: 4}},
 	"ccncut-irrq": {embed: embedIRRQ, sigma: 0.7, ccncut: true, footprint: footprint{node: 150, nodeColumn: 53, arc: 44, garbage: 8 << 20}},
 }
 

@@ -15,11 +15,13 @@ type rounding struct {
 	round func(*cutting, context.Context) error
 	// choosesK says whether it can.
 	choosesK bool
+	// perNode is the bytes that it needs for each node, beyond those of the solve.
+	perNode int64
 }
 
 var roundings = map[string]rounding{
 	"kmeans": {size: func(c *cutting) int { return int(c.options.K) }, round: (*cutting).roundByMeans},
-	"merge":  {size: (*cutting).sizeForMerging, round: (*cutting).roundByMerging, choosesK: true},
+	"merge":  {size: (*cutting).sizeForMerging, round: (*cutting).roundByMerging, choosesK: true, perNode: 300},
 }
 
 func (c *cutting) roundByMeans(ctx context.Context) (err error) {
@@ -33,7 +35,7 @@ func (c *cutting) cluster(ctx context.Context, k int) (part []int32, err error) 
 	if c.trimmed && rows.Dims >= k {
 		rows = rows.Leading(k - 1)
 	}
-	if c.options.Method == "fastge" && k == 2 && rows.Dims == 1 {
+	if methods[c.options.Method].contrastive && k == 2 && rows.Dims == 1 {
 		part, split = kmeans.Sign(rows, c.links.Groups)
 	}
 	if !split {

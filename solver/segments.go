@@ -19,11 +19,7 @@ type SegmentInfo struct {
 	MeanColor string `json:"mean_color"`
 }
 
-// Segments describes each label but 0 of a map that has the image's size, in ascending order.
-func Segments(img image.Image, labels *picture.Labels) []SegmentInfo {
-	return measure(picture.From(img), labels)
-}
-
+// measure describes each label but 0, in ascending order.
 func measure(pic *picture.Picture, labels *picture.Labels) []SegmentInfo {
 	var mutex sync.Mutex
 	totals := tallies{}

@@ -170,3 +170,16 @@ func TestClusterRefusesFaultyLinks(t *testing.T) {
 		}
 	}
 }
+
+func TestClusterRefusesWhatItWouldIgnore(t *testing.T) {
+	for _, weight := range []float32{-1, float32(math.NaN())} {
+		g := graph.FromEdges(3, []graph.Edge{{A: 0, B: 1, Weight: 1}, {A: 1, B: 2, Weight: weight}})
+		if _, err := solver.Cluster(t.Context(), g, graph.Links{}, solver.Options{K: 2}); !isInputError(err) {
+			t.Errorf("a weight of %v gave %v", weight, err)
+		}
+	}
+	onPixels := constraint.Set{CannotLink: []constraint.Pair{{{0, 0}, {1, 1}}}}
+	if _, err := solver.Cluster(t.Context(), cliques(), graph.Links{}, solver.Options{K: 2, Constraints: onPixels}); !isInputError(err) {
+		t.Errorf("a picture's constraints gave %v", err)
+	}
+}

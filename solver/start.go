@@ -20,11 +20,11 @@ func (j *job) embedFromColours(ctx context.Context) error {
 		}
 		return keptEmbedding{j.embedded}, err
 	}
-	if j.options.Method != "ccncut-soc" || j.marks.Classes > 0 {
+	if !methods[j.options.Method].keepsStart || j.marks.Classes > 0 {
 		_, err := solve()
 		return err
 	}
-	// SOC keeps the dimensions of its start, so one solve serves every k.
+	// One solve serves every k.
 	anyK := j.options
 	anyK.K = 0
 	settings, err := json.Marshal(anyK)
