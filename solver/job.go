@@ -6,6 +6,9 @@ import (
 
 	"segmentd/solver/constraint"
 	"segmentd/solver/embedding"
+	"segmentd/solver/graph"
+	"segmentd/solver/numeric/pages"
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/picture"
 	"segmentd/solver/score"
 )
@@ -97,14 +100,21 @@ func (j *job) paint(context.Context) (err error) {
 
 // labelsOf gives the groups' parts their labels, and the other parts the spare ones, in the order of their first nodes.
 func labelsOf(part []int32, k int, groups []uint16) []uint16 {
-	ofPart, spare := slices.Concat(groups, make([]uint16, k-len(groups))), constraint.Spare(groups, k)
-	labels := make([]uint16, len(part))
-	for node, p := range part {
+	ofPart, spare := slices.Concat(groups, make([]uint16, k-len(groups))), constraint.Spare(groups, k-len(groups))
+	for _, p := range part {
+		if len(spare) == 0 {
+			break
+		}
 		if ofPart[p] == 0 {
 			ofPart[p], spare = spare[0], spare[1:]
 		}
-		labels[node] = ofPart[p]
 	}
+	labels := pages.Scratch[uint16](len(part))
+	parallel.Ranges(len(part), 4*graph.Grain, func(lo, hi int) {
+		for node, p := range part[lo:hi] {
+			labels[lo+node] = ofPart[p]
+		}
+	})
 	return labels
 }
 

@@ -31,7 +31,8 @@ func (p Problem) Contract() Contracted {
 	}
 	var nodes int
 	c.parent, nodes = p.Links.Sets(p.Graph.Nodes())
-	c.Graph, c.Mass.Diagonal = p.Graph.Contract(c.parent, nodes), graph.SumBy(c.Mass.Diagonal, c.parent, nodes)
+	sets := graph.Merger{Parent: c.parent, Nodes: nodes}
+	c.Graph, c.Mass.Diagonal = p.Graph.Contract(sets), sets.Sum(c.Mass.Diagonal)
 	apart := slices.Clone(p.Links.Cannot)
 	for n, group := range p.Links.Groups {
 		for _, other := range p.Links.Groups[:n] {

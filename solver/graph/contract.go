@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync"
@@ -9,17 +10,25 @@ import (
 	"segmentd/solver/numeric/parallel"
 )
 
-// Contract merges each node i into node parent[i] of a graph with so many nodes.
-// Edges between the same two parents add up, and edges inside one vanish.
-func (g *Graph) Contract(parent []int32, nodes int) *Graph {
-	return g.ContractThrough(parent, nodes, nil)
+// Merger says which nodes of a graph become one.
+type Merger struct {
+	// Parent is each node's place among so many Nodes.
+	Parent []int32
+	Nodes  int
+	// Span, if set, cuts the nodes into runs of that length which share no parent, so that threads can take one each.
+	Span int
+	// Resistance, if set, lies between each node and its parent. An edge, taken as a conductance,
+	// is in series with those at its two ends, but keeps at least 1/mostDamping of its weight.
+	Resistance []float32
 }
 
-// ContractThrough is Contract with each edge, taken as a conductance, in series with a resistance at either end.
-// That leaves it at least 1/mostDamping of its weight. Nil stands for no resistance.
-func (g *Graph) ContractThrough(parent []int32, nodes int, resistance []float32) *Graph {
-	first, members := groupBy(parent, nodes)
-	coarse := &Graph{Start: pages.Make[int32](nodes + 1)}
+const mostDamping = 2.5
+
+// Contract merges nodes. Edges between the same two parents add up, and edges inside one vanish.
+func (g *Graph) Contract(m Merger) *Graph {
+	parent, nodes := m.Parent, m.Nodes
+	first, members := m.members()
+	coarse := &Graph{Start: pages.Zeros[int32](nodes + 1)}
 	grain := Grain / 4
 	pieces := make([]Graph, parallel.Pieces(nodes, grain))
 	builders := sync.Pool{New: func() any { return &rowBuilder{place: make([]int32, nodes), base: 1} }}
@@ -27,7 +36,7 @@ func (g *Graph) ContractThrough(parent []int32, nodes int, resistance []float32)
 		b, _ := builders.Get().(*rowBuilder)
 		defer builders.Put(b)
 		b.gather(g, parent, members[first[lo]:first[hi]])
-		pieces[lo/grain] = b.merge(g, resistance, parent, coarse.Start[1:])
+		pieces[lo/grain] = b.merge(g, m.Resistance, parent, coarse.Start[1:])
 	})
 	coarse.allocateRows()
 	parallel.Ranges(nodes, grain, func(lo, _ int) {
@@ -37,41 +46,55 @@ func (g *Graph) ContractThrough(parent []int32, nodes int, resistance []float32)
 	return coarse
 }
 
-// SumBy adds up the values of the nodes that share a parent.
-func SumBy(values []float32, parent []int32, nodes int) []float32 {
-	sums := make([]float32, nodes)
-	for i, v := range values {
-		sums[parent[i]] += v
-	}
+// Sum adds up the values of the nodes that share a parent.
+func (m Merger) Sum(values []float32) []float32 {
+	sums := pages.Zeros[float32](m.Nodes)
+	m.Runs(func(lo, hi int) {
+		for i, p := range m.Parent[lo:hi] {
+			sums[p] += values[lo+i]
+		}
+	})
 	return sums
 }
 
-// groupBy lists the nodes of parent p at members[first[p]:first[p+1]].
-func groupBy(parent []int32, nodes int) (first, members []int32) {
-	first, members = pages.Make[int32](nodes+2), pages.Make[int32](len(parent))
-	for _, p := range parent {
-		first[p+2]++
-	}
-	for p := range nodes {
-		first[p+2] += first[p+1]
-	}
-	for i, p := range parent {
-		members[first[p+1]] = int32(i)
-		first[p+1]++
-	}
+// Runs calls body in parallel on runs of nodes that share no parent.
+func (m Merger) Runs(body func(lo, hi int)) {
+	parallel.Ranges(len(m.Parent), cmp.Or(m.Span, len(m.Parent)+1), body)
+}
+
+// members lists the nodes of parent p at members[first[p]:first[p+1]].
+func (m Merger) members() (first, members []int32) {
+	first, members = pages.Zeros[int32](m.Nodes+2), pages.Scratch[int32](len(m.Parent))
+	m.Runs(func(lo, hi int) {
+		for _, p := range m.Parent[lo:hi] {
+			first[p+2]++
+		}
+	})
+	accumulate(first)
+	m.Runs(func(lo, hi int) {
+		for i, p := range m.Parent[lo:hi] {
+			members[first[p+1]] = int32(lo + i)
+			first[p+1]++
+		}
+	})
 	return first, members
+}
+
+// accumulate turns counts into running totals.
+func accumulate(counts []int32) {
+	var total int32
+	for i, count := range counts {
+		total += count
+		counts[i] = total
+	}
 }
 
 // allocateRows turns the row lengths in Start[1:] into offsets, and makes room for the edges.
 func (g *Graph) allocateRows() {
-	for i := range g.Nodes() {
-		g.Start[i+1] += g.Start[i]
-	}
+	accumulate(g.Start)
 	edges := int(g.Start[g.Nodes()])
-	g.Adj, g.Weight = pages.Make[int32](edges), pages.Make[float32](edges)
+	g.Adj, g.Weight = pages.Scratch[int32](edges), pages.Scratch[float32](edges)
 }
-
-const mostDamping = 2.5
 
 // rowBuilder gathers the rows of one piece after another. Whether an arc leaves its parent, and whether it
 // meets a new neighbour, is as good as random, so neither loop takes a branch on that.

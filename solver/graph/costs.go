@@ -47,3 +47,17 @@ func (g *Graph) Costs(part []int32, parts int) Costs {
 	}
 	return c
 }
+
+// Sizes counts the nodes in each part of that partition.
+func Sizes(part []int32, parts int) []int {
+	sizes := make([]int, parts)
+	for i := 0; i < len(part); {
+		// Neighbours mostly agree, and a count for each node would wait on the one before.
+		first := i
+		for i < len(part) && part[i] == part[first] {
+			i++
+		}
+		sizes[part[first]] += i - first
+	}
+	return sizes
+}

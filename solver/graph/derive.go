@@ -14,7 +14,7 @@ func (g *Graph) With(nodes int, edges []Edge) *Graph {
 	}
 	extra := FromEdges(nodes, edges)
 	own := &Graph{Start: slices.Concat(g.Start, slices.Repeat(g.Start[g.Nodes():], nodes-g.Nodes())), Adj: g.Adj, Weight: g.Weight}
-	sum := &Graph{Start: pages.Make[int32](nodes + 1)}
+	sum := &Graph{Start: pages.Zeros[int32](nodes + 1)}
 	parallel.Ranges(nodes, Grain, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			added, addedWeight := extra.Row(i)
@@ -77,7 +77,7 @@ func (g *Graph) Upper() *Graph {
 
 // Reweighted shares the edges of g, with the weights that weigh gives for each edge's index and weight.
 func (g *Graph) Reweighted(weigh func(e int, w float32) float32) *Graph {
-	weights := pages.Make[float32](len(g.Weight))
+	weights := pages.Scratch[float32](len(g.Weight))
 	parallel.Ranges(len(weights), 4*Grain, func(lo, hi int) {
 		for e := lo; e < hi; e++ {
 			weights[e] = weigh(e, g.Weight[e])

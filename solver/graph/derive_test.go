@@ -40,8 +40,8 @@ func TestContractionSumsDampedWeights(t *testing.T) {
 			}
 		}
 	}
-	expectWeights(t, g.Contract(parent, parents), plain)
-	expectWeights(t, g.ContractThrough(parent, parents, resistance), damped)
+	expectWeights(t, g.Contract(graph.Merger{Parent: parent, Nodes: parents}), plain)
+	expectWeights(t, g.Contract(graph.Merger{Parent: parent, Nodes: parents, Resistance: resistance}), damped)
 }
 
 func TestWithAddsNewAndRepeatedEdges(t *testing.T) {

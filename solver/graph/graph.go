@@ -36,7 +36,7 @@ func (g *Graph) Row(i int) (adj []int32, weight []float32) {
 
 // Degrees returns each node's total edge weight.
 func (g *Graph) Degrees() []float32 {
-	degrees := pages.Make[float32](g.Nodes())
+	degrees := pages.Scratch[float32](g.Nodes())
 	parallel.Ranges(g.Nodes(), Grain, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			degrees[i] = float32(Total(g.Weight[g.Start[i]:g.Start[i+1]]))
@@ -63,7 +63,7 @@ func Total(values []float32) float64 {
 func FromEdges(n int, edges []Edge) *Graph {
 	arcs := make([]Edge, 0, 2*len(edges))
 	for _, e := range edges {
-		if e.A != e.B && e.Weight > 0 {
+		if e.A != e.B && e.Weight != 0 {
 			arcs = append(arcs, e, Edge{e.B, e.A, e.Weight})
 		}
 	}
@@ -72,11 +72,11 @@ func FromEdges(n int, edges []Edge) *Graph {
 	for at, arc := range arcs {
 		keys[at] = arc.B
 	}
-	_, byEnd := groupBy(keys, n)
+	_, byEnd := Merger{Parent: keys, Nodes: n}.members()
 	for at, arc := range byEnd {
 		keys[at] = arcs[arc].A
 	}
-	first, order := groupBy(keys, n)
+	first, order := Merger{Parent: keys, Nodes: n}.members()
 	g := &Graph{Start: make([]int32, n+1), Adj: make([]int32, 0, len(arcs)), Weight: make([]float32, 0, len(arcs))}
 	for i := range n {
 		for at := first[i]; at < first[i+1]; at++ {

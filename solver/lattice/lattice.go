@@ -72,13 +72,13 @@ func (l *Lattice) Span(y, left, right int, visit func(node int32, pixels int)) {
 }
 
 // Paint gives each pixel of the full picture its node's label, and 0 where it is transparent.
+// Where the pixels are the nodes, that is labelOf itself.
 func (l *Lattice) Paint(labelOf []uint16) []uint16 {
 	width, height := l.full.Width, l.full.Height
-	labels := make([]uint16, width*height)
 	if l.factor == 1 && l.nodeOf == nil {
-		copy(labels, labelOf)
-		return labels
+		return labelOf
 	}
+	labels := make([]uint16, width*height)
 	picture.Rows(width, height, func(top, bottom int) {
 		for y := top; y < bottom; y++ {
 			for x := range width {

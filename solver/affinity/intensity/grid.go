@@ -19,7 +19,7 @@ type gridEdges struct {
 func differences(pic *picture.Picture) gridEdges {
 	const bandPixels = 16384
 	width, band := pic.Width, max(8, bandPixels/pic.Width)
-	d := gridEdges{squares: pages.Make[float32](2 * width * pic.Height)}
+	d := gridEdges{squares: pages.Scratch[float32](2 * width * pic.Height)}
 	bands := make([]gridEdges, parallel.Pieces(pic.Height, band))
 	parallel.Ranges(pic.Height, band, func(top, bottom int) {
 		row, below := newLabRow(width), newLabRow(width)
@@ -85,7 +85,7 @@ func assemble(pic *picture.Picture, d gridEdges) *graph.Graph {
 		return assembleMasked(pic, d)
 	}
 	width, height := pic.Width, pic.Height
-	g := &graph.Graph{Start: pages.Make[int32](width*height + 1), Adj: pages.Make[int32](2 * d.edges), Weight: pages.Make[float32](2 * d.edges)}
+	g := &graph.Graph{Start: pages.Zeros[int32](width*height + 1), Adj: pages.Scratch[int32](2 * d.edges), Weight: pages.Scratch[float32](2 * d.edges)}
 	picture.Rows(width, height, func(top, bottom int) {
 		adj, weight, weights := g.Adj, g.Weight, d.squares
 		// Each row above has its sideways and downward arcs, and all but the first its upward ones.

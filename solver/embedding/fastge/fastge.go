@@ -15,6 +15,7 @@ import (
 	"segmentd/solver/embedding"
 	"segmentd/solver/graph"
 	"segmentd/solver/numeric/block"
+	"segmentd/solver/numeric/pages"
 	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/numeric/spectrum"
 )
@@ -59,7 +60,7 @@ func eigenvectors(ctx context.Context, p embedding.Problem, s Settings) (embeddi
 
 // centre leaves out the rows at the origin: they are components that no constraint reaches, and part of z.
 func centre(rows *embedding.Rows) {
-	reached := make([]float32, rows.Nodes)
+	reached := pages.Zeros[float32](rows.Nodes)
 	parallel.Ranges(rows.Nodes, graph.Grain, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			for _, v := range rows.Row(i) {
@@ -81,12 +82,14 @@ func blockOf(rows *embedding.Rows) *block.Block[float32] {
 }
 
 func renormalize(rows *embedding.Rows) {
-	scales := make([]float64, rows.Dims)
-	for i := range rows.Nodes {
-		for c, v := range rows.Row(i) {
-			scales[c] += float64(v) * float64(v)
+	x := blockOf(rows)
+	scales := x.Reduce(rows.Dims, 0, func(t block.Tile[float32]) {
+		for i := t.Lo; i < t.Hi; i++ {
+			for c, v := range rows.Row(i) {
+				t.Sums[c] += v * v
+			}
 		}
-	}
+	})
 	for c, squares := range scales {
 		scales[c] = 1 / math.Sqrt(squares)
 	}

@@ -65,7 +65,7 @@ func regularized(lg, lh *mat.Dense, mu float64) (k, m *mat.Dense) {
 		}
 	}
 	part, parts := graph.FromEdges(n, edges).Components()
-	size := graph.SumBy(slices.Repeat([]float32{1}, n), part, parts)
+	size := graph.Merger{Parent: part, Nodes: parts}.Sum(slices.Repeat([]float32{1}, n))
 	k, m = &mat.Dense{}, &mat.Dense{}
 	k.Scale(-1, lh)
 	m.Apply(func(i, j int, v float64) float64 {

@@ -1,6 +1,7 @@
 package fastge
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -25,15 +26,17 @@ type pencil struct {
 func newPencil(p embedding.Problem) pencil {
 	b := pencil{Problem: p, degrees: p.Graph.Degrees(), least: 1, greatest: 1}
 	if len(p.Graph.Weight) > 0 {
-		b.greatest = float64(slices.Max(b.degrees))
-		b.least = b.greatest
+		least, greatest := float32(math.MaxFloat32), float32(0)
 		for _, d := range b.degrees {
-			if d > 0 && float64(d) < b.least {
-				b.least = float64(d)
+			if d > greatest {
+				greatest = d
+			}
+			if d < least && d > 0 {
+				least = d
 			}
 		}
 		// Stiffer constraints than this would change nothing but the rounding errors.
-		b.least = max(b.least, 1e-12*b.greatest)
+		b.least, b.greatest = max(float64(least), 1e-12*float64(greatest)), float64(greatest)
 	}
 	if len(p.Links.Must)+len(p.Links.Cannot) > 0 {
 		b.group = map[int32]int{}

@@ -17,24 +17,19 @@ type Block[T kernel.Float] struct {
 
 // New returns a block of zeros with room for at least so many vectors.
 func New[T kernel.Float](nodes, columns int) *Block[T] {
-	b, fresh := reserve[T](nodes, columns)
-	if !fresh {
-		b.Clear()
-	}
+	b := reserve[T](nodes, columns)
+	b.Clear()
 	return b
 }
 
-func reserve[T kernel.Float](nodes, columns int) (b *Block[T], fresh bool) {
-	b = &Block[T]{Nodes: nodes, Width: kernel.Width[T](columns)}
-	b.Data, b.memory, fresh = take[T](nodes * b.Width)
-	return b, fresh
+func reserve[T kernel.Float](nodes, columns int) *Block[T] {
+	b := &Block[T]{Nodes: nodes, Width: kernel.Width[T](columns)}
+	b.Data, b.memory = take[T](nodes * b.Width)
+	return b
 }
 
 // Scratch returns a block with the shape of b, to be overwritten. It holds anything.
-func (b *Block[T]) Scratch() *Block[T] {
-	scratch, _ := reserve[T](b.Nodes, b.Width)
-	return scratch
-}
+func (b *Block[T]) Scratch() *Block[T] { return reserve[T](b.Nodes, b.Width) }
 
 // Like returns a block of zeros with the shape of b.
 func (b *Block[T]) Like() *Block[T] { return New[T](b.Nodes, b.Width) }

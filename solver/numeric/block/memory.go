@@ -10,8 +10,7 @@ import (
 )
 
 // buffer is memory that begins on a cache line, so that no vector load straddles two.
-// A solve goes through many of the same sizes. Reusing them spares the collector, the page faults,
-// and the zeroing that one thread would do while the others wait.
+// A solve goes through many of the same sizes. Reusing them spares the collector and the page faults.
 type buffer struct {
 	bytes []byte
 	class int
@@ -22,8 +21,8 @@ const stepBits = 3
 
 var spares [bits.UintSize << stepBits]sync.Pool
 
-// take returns n numbers, which are zero if the memory is fresh.
-func take[T kernel.Float](n int) (data []T, from *buffer, fresh bool) {
+// take returns n numbers, which may be anything.
+func take[T kernel.Float](n int) (data []T, from *buffer) {
 	const line = 64
 	size := max(line, n*int(unsafe.Sizeof(T(0))))
 	shift := bits.Len(uint(size)) - 1 - stepBits
@@ -31,10 +30,10 @@ func take[T kernel.Float](n int) (data []T, from *buffer, fresh bool) {
 	class := shift<<stepBits + steps
 	from, reused := spares[class].Get().(*buffer)
 	if !reused {
-		memory := pages.Make[byte](steps<<shift + line)
+		memory := pages.Scratch[byte](steps<<shift + line)
 		from = &buffer{bytes: memory[-uintptr(unsafe.Pointer(&memory[0]))%line:], class: class}
 	}
-	return unsafe.Slice((*T)(unsafe.Pointer(&from.bytes[0])), n), from, !reused
+	return unsafe.Slice((*T)(unsafe.Pointer(&from.bytes[0])), n), from
 }
 
 func (b *buffer) release() { spares[b.class].Put(b) }

@@ -32,10 +32,10 @@ func (b *Block[T]) Reduce(size, buffers int, body func(Tile[T])) []float64 {
 	grain := b.grain()
 	// Each piece's sums begin on a cache line of their own.
 	spacing, pieces := (size+15)/16*16, parallel.Pieces(b.Nodes, grain)
-	shares, memory, _ := take[T](pieces * spacing)
+	shares, memory := take[T](pieces * spacing)
 	defer memory.release()
 	parallel.Ranges(b.Nodes, grain, func(lo, hi int) {
-		scratch, memory, _ := take[T](buffers * rows * b.Width)
+		scratch, memory := take[T](buffers * rows * b.Width)
 		defer memory.release()
 		sums := shares[lo/grain*spacing:][:size]
 		clear(sums)

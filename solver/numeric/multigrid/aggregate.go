@@ -2,7 +2,6 @@ package multigrid
 
 import (
 	"math"
-	"slices"
 
 	"segmentd/solver/graph"
 	"segmentd/solver/numeric/pages"
@@ -18,26 +17,19 @@ const (
 	unassigned = -1
 )
 
-type aggregates struct {
-	parent      []int32
-	count, span int
-	scattered   bool
-}
-
 // aggregate groups the nodes, chunk by chunk in parallel. Where chunks keep too many nodes from
 // their neighbours, as around a hub, it works on the whole graph, which at least halves it.
-func aggregate(g *graph.Graph, strongest []float32) aggregates {
-	a := aggregateChunks(g, strongest, graph.ChunkSize(g.Nodes()))
-	if a.span < g.Nodes() && a.count > g.Nodes()*2/5 {
-		a = aggregateChunks(g, strongest, g.Nodes())
+func aggregate(g *graph.Graph, strongest []float32) graph.Merger {
+	m := aggregateChunks(g, strongest, graph.ChunkSize(g.Nodes()))
+	if m.Span < g.Nodes() && m.Nodes > g.Nodes()*2/5 {
+		m = aggregateChunks(g, strongest, g.Nodes())
 	}
-	a.scattered = slices.Contains(strongest, 0)
-	return a
+	return m
 }
 
-func aggregateChunks(g *graph.Graph, strongest []float32, span int) aggregates {
+func aggregateChunks(g *graph.Graph, strongest []float32, span int) graph.Merger {
 	n := g.Nodes()
-	parent, place := pages.Make[int32](n), pages.Make[int32](n)
+	parent, place := pages.Scratch[int32](n), pages.Zeros[int32](n)
 	first := make([]int32, parallel.Pieces(n, span)+1)
 	// A wide stencil smooths over more nodes, and can afford larger aggregates.
 	size := min(16, max(usualSize, len(g.Adj)/n/3))
@@ -53,23 +45,23 @@ func aggregateChunks(g *graph.Graph, strongest []float32, span int) aggregates {
 			parent[i] += first[lo/span]
 		}
 	})
-	return aggregates{parent: parent, count: int(first[len(first)-1]), span: span}
+	return graph.Merger{Parent: parent, Nodes: int(first[len(first)-1]), Span: span}
 }
 
 // resistances estimates the resistance between each node and the middle of its aggregate. A vector that is constant
 // on aggregates takes all of each step at a border, and so has about twice the energy of the smooth one that it stands for.
 // With these in series with the edges, a coarse graph gives smooth modes and flat ones alike about their true energy.
-func (a aggregates) resistances(inverseDiagonal []float32) []float32 {
+func resistances(m graph.Merger, inverseDiagonal []float32) []float32 {
 	// In a grid, the way to the middle is (√size - 1)/2 edges with a quarter of the degree each, which makes this 2.
 	// Aggregates are less regular than squares; it was chosen on BSDS500 train.
 	const stretch = 2.6
-	sizes, resistances := make([]float32, a.count), pages.Make[float32](len(a.parent))
-	parallel.Ranges(len(a.parent), a.span, func(lo, hi int) {
-		for _, p := range a.parent[lo:hi] {
+	sizes, resistances := pages.Zeros[float32](m.Nodes), pages.Scratch[float32](len(m.Parent))
+	m.Runs(func(lo, hi int) {
+		for _, p := range m.Parent[lo:hi] {
 			sizes[p]++
 		}
 		for i := lo; i < hi; i++ {
-			resistances[i] = stretch * (float32(math.Sqrt(float64(sizes[a.parent[i]]))) - 1) * inverseDiagonal[i]
+			resistances[i] = stretch * (float32(math.Sqrt(float64(sizes[m.Parent[i]]))) - 1) * inverseDiagonal[i]
 		}
 	})
 	return resistances

@@ -3,7 +3,6 @@ package multigrid
 import (
 	"segmentd/solver/numeric/block"
 	"segmentd/solver/numeric/kernel"
-	"segmentd/solver/numeric/parallel"
 )
 
 // Cycle applies a hierarchy to blocks of one width. It holds the workspace, so it serves one caller at a time.
@@ -79,15 +78,17 @@ func (c *Cycle[T]) SolveNested(level int, x, rhs *block.Block[T]) {
 func (c *Cycle[T]) restrict(level int, x, rhs *block.Block[T]) {
 	l, coarse := &c.levels[level], c.visits[level].residual
 	coarse.Clear()
-	parallel.Ranges(x.Nodes, l.span, func(lo, hi int) {
-		kernel.Restrict(coarse.Data, l.parent, l.Laplacian, x.Data, rhs.Data, x.Width, kernel.Tour{Order: l.order, Lo: lo, Hi: hi})
+	l.aggregates.Runs(func(lo, hi int) {
+		kernel.Restrict(coarse.Data, l.aggregates.Parent, l.Laplacian, x.Data, rhs.Data, x.Width, kernel.Tour{Order: l.order, Lo: lo, Hi: hi})
 	})
 }
 
 // Prolong adds to x, on a level, a block from the next level.
 func (c *Cycle[T]) Prolong(level int, x *block.Block[T], coarse *block.Block[T]) {
 	l := &c.levels[level]
-	x.Ranges(func(lo, hi int) { kernel.Prolong(x.Rows(lo, hi), l.boost, coarse.Data, l.parent[lo:hi], x.Width) })
+	x.Ranges(func(lo, hi int) {
+		kernel.Prolong(x.Rows(lo, hi), l.boost, coarse.Data, l.aggregates.Parent[lo:hi], x.Width)
+	})
 }
 
 // Settle is Improve for an x that has just been prolonged, on any level but the last.

@@ -7,6 +7,7 @@ package multigrid
 
 import (
 	"context"
+	"slices"
 
 	"segmentd/solver/graph"
 	"segmentd/solver/numeric/kernel"
@@ -29,9 +30,8 @@ type level struct {
 	schedule graph.Schedule
 	// order lists the nodes of each chunk as they are relaxed.
 	order []int32
-	// parent is each node's aggregate. Runs of span nodes share no aggregate with each other.
-	parent []int32
-	span   int
+	// aggregates are the nodes of the next level.
+	aggregates graph.Merger
 	// sweeps is how often a cycle relaxes the level, on its way down and again on its way up.
 	sweeps int
 	// boost multiplies the correction that comes from the next level.
@@ -57,24 +57,24 @@ func New(ctx context.Context, a kernel.Laplacian, use Use) (*Hierarchy, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		l := level{Laplacian: a, schedule: a.Schedule(graph.Pull), order: pages.Make[int32](a.Nodes()), sweeps: 1, boost: 1}
+		l := level{Laplacian: a, schedule: a.Schedule(graph.Pull), order: pages.Scratch[int32](a.Nodes()), sweeps: 1, boost: 1}
 		parallel.Ranges(a.Nodes(), graph.ChunkSize(a.Nodes()), func(lo, hi int) { kernel.PlanTour(l.order, a.Graph, lo, hi) })
-		var strongest, resistances []float32
+		var strongest []float32
 		l.inverse, strongest = survey(a)
-		groups := aggregate(a.Graph, strongest)
-		l.parent, l.span = groups.parent, groups.span
+		l.aggregates = aggregate(a.Graph, strongest)
+		merger := l.aggregates
 		switch {
 		case use == Preconditioning:
 			// Small levels cost little, and more sweeps there keep their errors from adding up.
-			resistances, l.sweeps = groups.resistances(l.inverse), min(3, max(1, len(h.levels)))
+			merger.Resistance, l.sweeps = resistances(merger, l.inverse), min(3, max(1, len(h.levels)))
 		case len(h.levels) == 0:
 			// This makes up for some of the overstatement, and is far from the 2 at which repeated cycles diverge.
 			l.boost = 1.3
 		}
-		h.levels, h.scattered = append(h.levels, l), h.scattered || groups.scattered
-		a.Graph = a.ContractThrough(l.parent, groups.count, resistances)
+		h.levels, h.scattered = append(h.levels, l), h.scattered || slices.Contains(strongest, 0)
+		a.Graph = a.Contract(merger)
 		if a.Shift != nil {
-			a.Shift = graph.SumBy(a.Shift, l.parent, groups.count)
+			a.Shift = merger.Sum(a.Shift)
 		}
 	}
 	h.levels, h.exact = append(h.levels, level{Laplacian: a}), factorize(a)
@@ -83,7 +83,7 @@ func New(ctx context.Context, a kernel.Laplacian, use Use) (*Hierarchy, error) {
 
 // survey returns each node's inverse diagonal and heaviest weight.
 func survey(a kernel.Laplacian) (inverse, strongest []float32) {
-	inverse, strongest = pages.Make[float32](a.Nodes()), pages.Make[float32](a.Nodes())
+	inverse, strongest = pages.Scratch[float32](a.Nodes()), pages.Scratch[float32](a.Nodes())
 	parallel.Ranges(a.Nodes(), graph.Grain, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			var diagonal, heaviest float32
@@ -109,8 +109,8 @@ func (h *Hierarchy) Matrix(level int) kernel.Laplacian { return h.levels[level].
 // InverseDiagonal is one over the diagonal of a level's matrix, for any level but the last.
 func (h *Hierarchy) InverseDiagonal(level int) []float32 { return h.levels[level].inverse }
 
-// Parent maps the nodes of a level to those of the next.
-func (h *Hierarchy) Parent(level int) []int32 { return h.levels[level].parent }
+// Aggregates maps the nodes of a level to those of the next.
+func (h *Hierarchy) Aggregates(level int) graph.Merger { return h.levels[level].aggregates }
 
 // Connected reports whether the graph is in one piece.
 func (h *Hierarchy) Connected() bool {

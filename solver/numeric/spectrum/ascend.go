@@ -60,11 +60,11 @@ func (d descent[T]) refine(ctx context.Context, p eigen.Pencil[T], x *block.Bloc
 func (d descent[T]) coarseMasses() []Mass {
 	masses := []Mass{d.Mass}
 	for next := 1; next < d.Hierarchy.Levels() && d.null.modes == 0; next++ {
-		nodes := d.Hierarchy.Matrix(next).Nodes()
-		if nodes < nodesPerVector*d.vectors {
+		aggregates := d.Hierarchy.Aggregates(next - 1)
+		if aggregates.Nodes < nodesPerVector*d.vectors {
 			break
 		}
-		masses = append(masses, masses[next-1].contract(d.Hierarchy.Parent(next-1), nodes))
+		masses = append(masses, masses[next-1].contract(aggregates))
 	}
 	return masses
 }

@@ -31,7 +31,7 @@ func (d descent[T]) hintIslands(masses []Mass, residual *block.Block[T], values 
 	first := d.vectors - len(islands)
 	column := d.paint(islands, len(masses)-1)
 	// Each force is D times a centred indicator: one that did not add up to zero would have no solution.
-	shares := graph.SumBy(d.Mass.Diagonal, column, len(islands)+1)
+	shares := graph.Merger{Parent: column, Nodes: len(islands) + 1}.Sum(d.Mass.Diagonal)
 	residual.Ranges(func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			hints, mass := residual.Row(i)[first:d.vectors], T(d.Mass.Diagonal[i])
@@ -65,7 +65,7 @@ func (d descent[T]) paint(islands []island, top int) []int32 {
 	numbers := make([]int32, d.Hierarchy.Matrix(top).Nodes())
 	for level := top - 1; level >= 0; level-- {
 		finer := make([]int32, d.Hierarchy.Matrix(level).Nodes())
-		for i, parent := range d.Hierarchy.Parent(level) {
+		for i, parent := range d.Hierarchy.Aggregates(level).Parent {
 			finer[i] = numbers[parent]
 		}
 		for n, found := range islands {

@@ -41,10 +41,10 @@ func (m Mass) renumber(place func(int32) int32) Mass {
 }
 
 // contract is the matrix on vectors that are constant on the children of each parent.
-func (m Mass) contract(parent []int32, nodes int) Mass {
-	coarse := m.renumber(func(i int32) int32 { return parent[i] })
+func (m Mass) contract(merger graph.Merger) Mass {
+	coarse := m.renumber(func(i int32) int32 { return merger.Parent[i] })
 	if m.Diagonal != nil {
-		coarse.Diagonal = graph.SumBy(m.Diagonal, parent, nodes)
+		coarse.Diagonal = merger.Sum(m.Diagonal)
 	}
 	return coarse
 }

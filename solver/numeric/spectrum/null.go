@@ -75,7 +75,8 @@ func (n *nullSpace) separate(p Problem, carriers []bool) {
 			}
 		}
 	}
-	size := graph.SumBy(n.balance, n.component, count)
+	components := graph.Merger{Parent: n.component, Nodes: count}
+	size := components.Sum(n.balance)
 	var largest []int
 	for c, massive := range n.massive {
 		if massive {
@@ -92,7 +93,7 @@ func (n *nullSpace) separate(p Problem, carriers []bool) {
 		n.levels.Row(c)[mode] = 1
 	}
 	n.levels.Centre(size, graph.Total(size))
-	mass := NewMassOperator[float64](p.Mass.contract(n.component, count))
+	mass := NewMassOperator[float64](p.Mass.contract(components))
 	scales := mat.NewDense(n.modes, n.modes, nil)
 	gram := n.levels.Gram(n.modes, mass.Product(n.levels))
 	for mode := range n.modes {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"segmentd/solver/graph"
 	"segmentd/solver/numeric/frontier"
 )
 
@@ -46,7 +47,7 @@ func (m *mover) grow(ctx context.Context) error {
 	if !slices.Contains(m.state, stranded) || len(m.graph.Weight) == 0 {
 		return nil
 	}
-	g := &growth{mover: m, spare: m.sizes(), strongest: slices.Max(m.graph.Weight)}
+	g := &growth{mover: m, spare: graph.Sizes(m.part, m.k), strongest: slices.Max(m.graph.Weight)}
 	g.owner = slices.Repeat([]int32{unreached}, len(m.part))
 	g.distance = slices.Repeat([]float32{math.MaxFloat32}, len(m.part))
 	for part := range g.spare {

@@ -37,7 +37,7 @@ func (m *mover) hold(nodes []int32, part int32) {
 
 // fillEmptyParts moves to each empty part a free node or else a class, from a part that can spare it.
 func (m *mover) fillEmptyParts(classes classList, groups int) {
-	sizes := m.sizes()
+	sizes := graph.Sizes(m.part, m.k)
 	for empty := slices.Index(sizes, 0); empty >= 0; empty = slices.Index(sizes, 0) {
 		var nodes []int32
 		donor := -1
@@ -56,14 +56,6 @@ func (m *mover) fillEmptyParts(classes classList, groups int) {
 		sizes[empty] = len(nodes)
 		m.hold(nodes, int32(empty))
 	}
-}
-
-func (m *mover) sizes() []int {
-	sizes := make([]int, m.k)
-	for _, part := range m.part {
-		sizes[part]++
-	}
-	return sizes
 }
 
 // findSpecks strands each held node whose piece of its part has hardly a free node.

@@ -13,6 +13,7 @@ import (
 	"segmentd/solver/embedding"
 	"segmentd/solver/graph"
 	"segmentd/solver/numeric/kernel"
+	"segmentd/solver/numeric/pages"
 	"segmentd/solver/numeric/parallel"
 )
 
@@ -81,12 +82,14 @@ func Sign(rows *embedding.Rows, groups [][]int32) ([]int32, bool) {
 	if centres := means(rows, groups); len(groups) > 0 && centres.Data[0] < 0 {
 		flip = -1
 	}
-	part := make([]int32, rows.Nodes)
-	for i := range part {
-		if flip*rows.Data[i*rows.Stride] < 0 {
-			part[i] = 1
+	part := pages.Scratch[int32](rows.Nodes)
+	parallel.Ranges(rows.Nodes, graph.Grain, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			if part[i] = 0; flip*rows.Data[i*rows.Stride] < 0 {
+				part[i] = 1
+			}
 		}
-	}
+	})
 	return part, slices.Contains(part, 0) && slices.Contains(part, 1)
 }
 
@@ -117,7 +120,7 @@ func setMean(centre []float32, sum []float64, weight float64) {
 
 // assign finds each row's nearest centre, unless the context ends first.
 func assign(ctx context.Context, rows *embedding.Rows, centres [][]float32) []kernel.Match {
-	matches := make([]kernel.Match, rows.Nodes)
+	matches := pages.Zeros[kernel.Match](rows.Nodes)
 	parallel.Ranges(rows.Nodes, graph.Grain, func(lo, hi int) {
 		if ctx.Err() == nil {
 			kernel.Nearest(matches[lo:hi], rows.Data[lo*rows.Stride:], rows.Stride, centres)
@@ -137,11 +140,13 @@ func list(rows *embedding.Rows) [][]float32 {
 // partition reads the clusters off the matches. It gives each empty cluster the node that is farthest
 // from its centre, and not alone there.
 func partition(matches []kernel.Match, k int) []int32 {
-	part, sizes := make([]int32, len(matches)), make([]int, k)
-	for i, match := range matches {
-		part[i] = int32(match.Centre())
-		sizes[part[i]]++
-	}
+	part := pages.Scratch[int32](len(matches))
+	parallel.Ranges(len(part), 4*graph.Grain, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			part[i] = int32(matches[i].Centre())
+		}
+	})
+	sizes := graph.Sizes(part, k)
 	for empty := slices.Index(sizes, 0); empty >= 0; empty = slices.Index(sizes, 0) {
 		farthest := -1
 		for i, cluster := range part {
