@@ -7,7 +7,7 @@ import (
 	"segmentd/solver/constraint"
 )
 
-// mostScouted bounds the k that a rounding borrows, so that the memory of its embedding is known beforehand.
+// mostScouted bounds a borrowed k that also sizes the embedding, so that its memory is known beforehand.
 const mostScouted = 14
 
 // scout is the default request on the same picture and marks. It settles what the job's own options cannot.
@@ -15,9 +15,11 @@ func (j *job) scout() (*job, error) {
 	return newJob(j.source, Options{K: j.options.K, Seed: j.options.Seed, Constraints: j.options.Constraints})
 }
 
-// chooseK takes an automatic k from the default request, for a rounding that needs to be told one.
+// chooseK takes an automatic k from the default request, for a rounding that needs to be told one,
+// and on pixels, where the weights alone would make a segment of every speck along an edge.
 func (j *job) chooseK(ctx context.Context) error {
-	if j.options.K > 0 || roundings[j.options.Rounding].choosesK {
+	choosesK := roundings[j.options.Rounding].choosesK
+	if j.options.K > 0 || choosesK && j.options.Graph == "regions" {
 		return nil
 	}
 	scout, err := j.scout()
@@ -29,7 +31,9 @@ func (j *job) chooseK(ctx context.Context) error {
 			return err
 		}
 	}
-	j.options.K = min(scout.options.K, Count(max(mostScouted, scout.tree.Min)))
+	if j.options.K = scout.options.K; !choosesK {
+		j.options.K = min(j.options.K, Count(max(mostScouted, scout.tree.Min)))
+	}
 	return nil
 }
 
