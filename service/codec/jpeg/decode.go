@@ -18,7 +18,7 @@ func (f *File) Decode() (image.Image, error) {
 	}
 	scanners := make([]*scanner, len(f.scans))
 	parallel.Each(len(scanners), func(i int) { scanners[i] = f.newScanner(f.scans[i]) })
-	bounds, pix := image.Rect(0, 0, f.Width, f.Height), pages.Make[byte](4*f.Width*f.Height)
+	bounds, pix := image.Rect(0, 0, f.Width, f.Height), pages.Scratch[byte](4*f.Width*f.Height)
 	var sound bool
 	switch first := scanners[0]; {
 	case f.layered():

@@ -30,7 +30,7 @@ func (t *Tensor) reshape(width, height, channels int) {
 	t.Width, t.Height, t.Channels = width, height, channels
 	size := ((width+2)*(height+2) + slack) * channels
 	if cap(t.data) < size {
-		t.data = pages.Make[float32](size)
+		t.data = pages.Scratch[float32](size)
 	}
 	t.data = t.data[:size]
 }
