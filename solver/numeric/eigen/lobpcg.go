@@ -88,7 +88,9 @@ func Smallest[T kernel.Float](ctx context.Context, p Pencil[T], x *block.Block[T
 			continue
 		}
 		search.advance(k, s.Tolerance)
-		result.Converged = residual <= s.Tolerance && !stirring && settled(before, search.values, k, s.Tolerance)
+		// A first estimate has no second to bear it out, so it needs a margin.
+		accurate := residual <= s.Tolerance/2 || residual <= s.Tolerance && iteration > 0
+		result.Converged = accurate && !stirring && settled(before, search.values, k, s.Tolerance)
 		if result.Converged {
 			break
 		}

@@ -51,17 +51,17 @@ func aggregateChunks(g *graph.Graph, strongest []float32, span int) graph.Merger
 // resistances estimates the resistance between each node and the middle of its aggregate. A vector that is constant
 // on aggregates takes all of each step at a border, and so has about twice the energy of the smooth one that it stands for.
 // With these in series with the edges, a coarse graph gives smooth modes and flat ones alike about their true energy.
-func resistances(m graph.Merger, inverseDiagonal []float32) []float32 {
-	// In a grid, the way to the middle is (√size - 1)/2 edges with a quarter of the degree each, which makes this 2.
-	// Aggregates are less regular than squares; it was chosen on BSDS500 train.
-	const stretch = 2.6
+func resistances(m graph.Merger, arcs int, inverseDiagonal []float32) []float32 {
+	// On any regular stencil in the plane, that takes (size - 1)/degree times a constant, which is 2/3 for squares.
+	// Aggregates are less compact, the more so the more neighbours they grow among. This was fitted on BSDS500 train.
+	stretch := min(1.5, 0.65+0.05*float32(arcs)/float32(len(m.Parent)))
 	sizes, resistances := pages.Zeros[float32](m.Nodes), pages.Scratch[float32](len(m.Parent))
 	m.Runs(func(lo, hi int) {
 		for _, p := range m.Parent[lo:hi] {
 			sizes[p]++
 		}
 		for i := lo; i < hi; i++ {
-			resistances[i] = stretch * (float32(math.Sqrt(float64(sizes[m.Parent[i]]))) - 1) * inverseDiagonal[i]
+			resistances[i] = stretch * (sizes[m.Parent[i]] - 1) * inverseDiagonal[i]
 		}
 	})
 	return resistances

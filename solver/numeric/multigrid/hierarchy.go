@@ -66,7 +66,7 @@ func New(ctx context.Context, a kernel.Laplacian, use Use) (*Hierarchy, error) {
 		switch {
 		case use == Preconditioning:
 			// Small levels cost little, and more sweeps there keep their errors from adding up.
-			merger.Resistance, l.sweeps = resistances(merger, l.inverse), min(3, max(1, len(h.levels)))
+			merger.Resistance, l.sweeps = resistances(merger, len(a.Adj), l.inverse), min(3, max(1, len(h.levels)))
 		case len(h.levels) == 0:
 			// This makes up for some of the overstatement, and is far from the 2 at which repeated cycles diverge.
 			l.boost = 1.3
