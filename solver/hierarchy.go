@@ -9,6 +9,7 @@ import (
 
 	"segmentd/solver/constraint"
 	"segmentd/solver/numeric/disjoint"
+	"segmentd/solver/numeric/pages"
 	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/picture"
 	"segmentd/solver/rounding/merge"
@@ -89,7 +90,7 @@ func (t *storedTree) paint(labelOf []uint16) *picture.Labels {
 		pixels += int(length)
 		starts[i/pieceRuns+1] = pixels
 	}
-	labels := picture.NewLabels(t.Width, t.Height)
+	labels := &picture.Labels{Width: t.Width, Height: t.Height, Pix: pages.Scratch[uint16](pixels)}
 	parallel.Ranges(len(t.Lengths), pieceRuns, func(lo, hi int) {
 		rest := labels.Pix[starts[lo/pieceRuns]:]
 		for i := lo; i < hi; i++ {

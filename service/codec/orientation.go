@@ -3,6 +3,7 @@ package codec
 import (
 	"bytes"
 
+	"segmentd/solver/numeric/pages"
 	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/picture"
 )
@@ -54,7 +55,7 @@ func (o orientation) upright(p *picture.Picture) *picture.Picture {
 	if !o.turns() {
 		return p
 	}
-	out := &picture.Picture{Pix: make([]uint8, len(p.Pix)), Hidden: p.Hidden}
+	out := &picture.Picture{Pix: pages.Scratch[uint8](len(p.Pix)), Hidden: p.Hidden}
 	out.Width, out.Height = o.size(p.Width, p.Height)
 	dst, src := out.Pix, p.Pix
 	o.each(p.Width, p.Height, func(shown, stored int) { *(*[4]uint8)(dst[4*shown:]) = [4]uint8(src[4*stored:]) })

@@ -1,6 +1,10 @@
 package picture
 
-import "math"
+import (
+	"math"
+
+	"segmentd/solver/numeric/pages"
+)
 
 // Lab is a picture in CIE L*a*b* (sRGB, D65), a plane per channel. Pixel (x, y) is at y*Width+x.
 type Lab struct {
@@ -11,7 +15,7 @@ type Lab struct {
 // Lab converts the picture. Transparent pixels come out black.
 func (p *Picture) Lab() *Lab {
 	n := p.Width * p.Height
-	planes := make([]float32, 3*n)
+	planes := pages.Scratch[float32](3 * n)
 	lab := &Lab{Width: p.Width, Height: p.Height, L: planes[:n:n], A: planes[n : 2*n : 2*n], B: planes[2*n:]}
 	Rows(p.Width, p.Height, func(top, bottom int) {
 		lo, hi := top*p.Width, bottom*p.Width

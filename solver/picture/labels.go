@@ -1,5 +1,7 @@
 package picture
 
+import "segmentd/solver/numeric/pages"
+
 // Labels is a label map: a result, a sheet of scribbles or a truth.
 // Pixel (x, y) is Pix[y*Width+x]; 0 means transparent, unmarked or not scored.
 type Labels struct {
@@ -9,7 +11,7 @@ type Labels struct {
 
 // NewLabels returns a map of zeros.
 func NewLabels(width, height int) *Labels {
-	return &Labels{Width: width, Height: height, Pix: make([]uint16, width*height)}
+	return &Labels{Width: width, Height: height, Pix: pages.Zeros[uint16](width * height)}
 }
 
 // At is the label of pixel (x, y).

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"segmentd/solver/numeric/pages"
 	"segmentd/solver/numeric/parallel"
 )
 
@@ -39,7 +40,7 @@ func From(img image.Image) *Picture {
 		}
 		return p
 	}
-	p.Pix = make([]uint8, 4*p.Width*p.Height)
+	p.Pix = pages.Zeros[uint8](4 * p.Width * p.Height)
 	Rows(p.Width, p.Height, func(top, bottom int) { p.convert(img, top, bottom) })
 	if p.countHidden(); p.Hidden > 0 {
 		p.clearHidden()

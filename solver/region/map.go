@@ -49,7 +49,7 @@ func (m *Map) find(x, y int32) int32 {
 
 // Paint gives each pixel the label of its region, and transparent pixels 0.
 func (m *Map) Paint(labels []uint16) []uint16 {
-	pix := make([]uint16, m.Width*m.Height)
+	pix := picture.NewLabels(m.Width, m.Height).Pix
 	picture.Rows(m.Width, m.Height, func(top, bottom int) {
 		for y := top; y < bottom; y++ {
 			row, from := pix[y*m.Width:], int32(0)
