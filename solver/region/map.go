@@ -81,9 +81,3 @@ func (m *Map) Runs(labels []uint16, visit func(length int32, label uint16)) {
 
 // Bytes is the memory that the map holds.
 func (m *Map) Bytes() int64 { return int64(4*cap(m.start) + 8*cap(m.runs)) }
-
-func fill(dst []int32, value int32) {
-	for i := range dst {
-		dst[i] = value
-	}
-}

@@ -157,3 +157,9 @@ func (p *patch) spread(marks []constraint.Run, old, count int32) int32 {
 	}
 	return count
 }
+
+func fill(dst []int32, value int32) {
+	for i := range dst {
+		dst[i] = value
+	}
+}
