@@ -114,6 +114,8 @@ func quota(n int) int {
 		return n / 3
 	case n > MostSegments:
 		return min(n/6, n-MostSegments)
+	case n > 48:
+		return n / 4
 	}
 	return max(1, n/12)
 }
