@@ -57,6 +57,7 @@ func (s *Service) attempt(ctx context.Context, job store.Job, upload *Upload, st
 		failure = context.Cause(timed)
 	}
 	if record, err := stored(); err == nil && record.Status == store.Running && !errors.Is(failure, errSuperseded) {
+		s.pool.yield(job.ID)
 		s.conclude(ctx, record, result, failure)
 	}
 }

@@ -36,7 +36,8 @@ type pool struct {
 
 type runningJob struct {
 	store.Entry
-	since time.Time
+	since  time.Time
+	solved bool // it only waits for its result to be stored
 }
 
 func newPool(s *Service) *pool {
@@ -79,8 +80,18 @@ func (p *pool) run(ctx context.Context) {
 func (p *pool) dispatch() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for p.startNext(p.candidates(), p.attemptQueued) {
+	for p.ctx != nil && p.startNext(p.candidates(), p.attemptQueued) {
 	}
+}
+
+// yield gives a solved job's worker to the next one, so that no core waits for the disk.
+func (p *pool) yield(id string) {
+	p.mu.Lock()
+	job := p.running[id]
+	job.solved = true
+	p.running[id] = job
+	p.mu.Unlock()
+	p.dispatch()
 }
 
 // offer runs the attempt at once, if the job would be the next to start were it queued. On a
@@ -102,14 +113,17 @@ func (p *pool) startNext(jobs []store.Entry, attempt func(context.Context, store
 	var running []store.Entry
 	for _, job := range p.running {
 		job.Heavy = job.Heavy || time.Since(job.since) > heavyAfter
-		running = append(running, job.Entry)
+		if !job.solved || mustRunAlone(job.Entry) {
+			running = append(running, job.Entry)
+		}
 	}
-	if len(running) > p.config.Workers {
+	// Results pile up only while the store refuses them, and then no more should be made.
+	if len(running) > p.config.Workers || len(p.running) > 2*p.config.Workers {
 		return false
 	}
 	job, ok := p.schedule.next(jobs, running)
 	if ok {
-		p.running[job.ID] = runningJob{job, time.Now()}
+		p.running[job.ID] = runningJob{Entry: job, since: time.Now()}
 		p.metrics.busy.Set(float64(len(p.running)))
 		ctx := p.ctx
 		p.attempts.Go(func() { p.retire(job, attempt(ctx, job)) })

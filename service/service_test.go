@@ -237,6 +237,20 @@ func TestFreeWorkerStartsBeforeTheJobIsStored(t *testing.T) {
 	}
 }
 
+func TestWorkerGoesOnWhileAResultIsStored(t *testing.T) {
+	r := newRig(t, nil)
+	jobs := []Job{r.add("", blocks), r.add("", blocks), r.add("", blocks), r.add("", blocks)}
+	for _, job := range jobs[:3] {
+		<-r.started
+		r.pool.yield(job.ID)
+	}
+	r.pool.mu.Lock()
+	defer r.pool.mu.Unlock()
+	if held := len(r.pool.running); held != 3 {
+		t.Errorf("one worker holds %d jobs", held)
+	}
+}
+
 func TestJobThatCannotBeStoredIsStopped(t *testing.T) {
 	r := newRigOn(t, store.Config{Dir: t.TempDir(), DiskReserve: 1 << 60}, nil)
 	for len(r.started) == 0 { // until the pool is running
