@@ -1,6 +1,7 @@
 package solver_test
 
 import (
+	"slices"
 	"testing"
 
 	"segmentd/sample"
@@ -14,7 +15,7 @@ func TestAutomaticKOnPixelsFindsEachShapeAndNoSpecks(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	shapes := len(solver.Segments(drawing, truth))
+	shapes := int(slices.Max(truth.Pix))
 	if covering := score.Compare(r.Labels.Pix, [][]uint16{truth.Pix}).Covering; r.Summary.K != shapes || covering < 0.99 {
 		t.Errorf("%d segments for %d shapes, with a covering of %.3f", r.Summary.K, shapes, covering)
 	}

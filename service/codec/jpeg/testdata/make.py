@@ -25,6 +25,8 @@ for name, flags in {
     "uneven": "-sample 3x2,1x2,1x1",
 }.items():
     command = ["cjpeg", "-quality", "90", "-optimize", *flags.split()]
-    (here / f"{name}.jpg").write_bytes(subprocess.run(command, input=source.getvalue(), capture_output=True, check=True).stdout)
+    (here / f"{name}.jpg").write_bytes(
+        subprocess.run(command, input=source.getvalue(), capture_output=True, check=True).stdout
+    )
 for name, subsampling in {"cmyk": 0, "cmyk-420": 2}.items():
     drawing.convert("CMYK").save(here / f"{name}.jpg", quality=90, optimize=True, subsampling=subsampling)
