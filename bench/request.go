@@ -18,8 +18,6 @@ type request struct {
 	query                         string
 	image, constraints, scribbles []byte
 	parent                        string
-	// cores limits the server, where the request has its own.
-	cores int
 }
 
 // onPixels is the query of the papers' pipeline.
@@ -28,7 +26,7 @@ func onPixels(method, affinity string, k int) string {
 }
 
 func (r request) key() string {
-	return fmt.Sprint(r.query, " ", r.cores, crc32.ChecksumIEEE(r.image), crc32.ChecksumIEEE(r.constraints), crc32.ChecksumIEEE(r.scribbles))
+	return fmt.Sprint(r.query, " ", crc32.ChecksumIEEE(r.image), crc32.ChecksumIEEE(r.constraints), crc32.ChecksumIEEE(r.scribbles))
 }
 
 // sample is one run of ours, from the upload's first byte to the last of labels.png.
@@ -36,8 +34,8 @@ type sample struct {
 	ID      string
 	Result  solver.Summary
 	seconds float64
-	// peak is the server's resident bytes, and growth those above its idle state.
-	peak, growth float64
+	// first is the seconds of a server's first run, peak its resident bytes after that, and growth those above its idle state.
+	first, peak, growth float64
 	// estimate is the bytes that admission set aside.
 	estimate float64
 	failure  error

@@ -82,20 +82,21 @@ func (s *session) alone(ctx context.Context, r request) sample {
 }
 
 func (s *session) measureAlone(ctx context.Context, r request) (sample, error) {
-	srv, err := s.startServer(ctx, r.cores)
+	srv, err := s.startServer(ctx, 0)
 	if err != nil {
 		return sample{}, err
 	}
 	defer srv.stop()
 	idle, _ := srv.resident()
-	var peak float64
+	var first, peak float64
 	result, err := median(s, func() (sample, error) {
 		run, err := srv.segment(ctx, r, s.Limit)
 		if peak == 0 {
+			first = run.seconds
 			_, peak = srv.resident()
 		}
 		return run, err
 	})
-	result.peak, result.growth = peak, peak-idle
+	result.first, result.peak, result.growth = first, peak, peak-idle
 	return result, err
 }

@@ -25,6 +25,8 @@ type session struct {
 	peers  *peers
 	// alones remembers the requests that had a server to themselves.
 	alones map[string]sample
+	// leastRuns is how often a measurement is made, however long it takes.
+	leastRuns int
 }
 
 func newSession(ctx context.Context, f flags) (*session, error) {
@@ -35,7 +37,7 @@ func newSession(ctx context.Context, f flags) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &session{flags: f, scratch: scratch, alones: map[string]sample{}}
+	s := &session{flags: f, scratch: scratch, alones: map[string]sample{}, leastRuns: 1}
 	if _, err := output(ctx, "go", "build", "-o", scratch+"/", "./cmd/server", "./cmd/segment"); err != nil {
 		s.close()
 		return nil, err
@@ -77,10 +79,17 @@ func (s *session) runSuite(ctx context.Context, each suite) error {
 	return errors.Join(failure, os.WriteFile(filepath.Join(s.Out, each.name+".md"), []byte(text), 0o600))
 }
 
+// repeating is the session with other bounds on the runs of a measurement.
+func (s *session) repeating(least, most int) *session {
+	other := *s
+	other.leastRuns, other.Repeats = least, most
+	return &other
+}
+
 // median repeats a measurement, ours or a peer's alike, and returns the run of median time.
 func median[T interface{ elapsed() float64 }](s *session, once func() (T, error)) (T, error) {
 	var runs []T
-	for total := 0.0; len(runs) == 0 || len(runs) < s.Repeats && total < s.Enough.Seconds(); {
+	for total := 0.0; len(runs) < s.leastRuns || len(runs) < s.Repeats && total < s.Enough.Seconds(); {
 		run, err := once()
 		if err != nil {
 			return run, err

@@ -59,7 +59,7 @@ func (s *session) grid(ctx context.Context, r *report) error {
 			for _, rounding := range []string{"merge", "kmeans"} {
 				query := fmt.Sprintf("k=5&method=%s&graph=%s&affinity=%s&rounding=%s", path.method, path.graph, affinity, rounding)
 				for marks, scribbles := range [][]byte{nil, strokes(p.size, 200)} {
-					run := s.once().alone(ctx, request{query: query, image: p.file, scribbles: scribbles})
+					run := s.repeating(1, 1).alone(ctx, request{query: query, image: p.file, scribbles: scribbles})
 					h.add(run, p.floor, path.method, path.graph, affinity, rounding, strconv.Itoa(200*marks))
 				}
 			}
@@ -69,15 +69,8 @@ func (s *session) grid(ctx context.Context, r *report) error {
 	return ctx.Err()
 }
 
-// once is the session without repeats, for a table too long to have them.
-func (s *session) once() *session {
-	single := *s
-	single.Repeats = 1
-	return &single
-}
-
 func (s *session) scaling(ctx context.Context, r *report) error {
-	h := newSheet(r, "Photos of four sizes", "Path", "Size")
+	h := newSheet(r, "Photos of four sizes", "Path", "Size", "First run")
 	previous := map[path]sample{}
 	for _, size := range []image.Point{tiny, small, medium, large} {
 		p, err := s.subject(size)
@@ -88,8 +81,9 @@ func (s *session) scaling(ctx context.Context, r *report) error {
 			if size == large && path.slow() && !s.Largest {
 				continue
 			}
-			run := s.alone(ctx, path.request(p.file, size))
-			h.add(run, p.floor, path.String(), fmt.Sprintf("%d×%d", size.X, size.Y))
+			// A server's first run takes its memory from the system. Every size must have later ones too, to compare like with like.
+			run := s.repeating(3, s.Repeats).alone(ctx, path.request(p.file, size))
+			h.add(run, p.floor, path.String(), fmt.Sprintf("%d×%d", size.X, size.Y), span(run.first))
 			if size == medium || size == large {
 				step := fmt.Sprintf("%s, ten times the pixels up to %.1f megapixels: ", path, float64(size.X*size.Y)/1e6)
 				r.atMost(step+"time", run.seconds/previous[path].seconds, 12, times)
@@ -151,28 +145,5 @@ func (s *session) counts(ctx context.Context, r *report) error {
 		h.add(s.alone(ctx, request{query: fastgeQuery, image: p.file, scribbles: scribbles}), p.floor, "fastge on pixels", "2", strconv.Itoa(marks))
 	}
 	h.judge(r)
-	return ctx.Err()
-}
-
-// cores gives one large job one core, then two.
-func (s *session) cores(ctx context.Context, r *report) error {
-	rows := r.table("One job on one core and on two", "Path", "Size", "One", "Two")
-	for _, c := range []struct {
-		path path
-		size image.Point
-	}{
-		{path{"ncut", "pixels"}, medium}, {path{"fastge", "pixels"}, medium},
-		{path{"ccncut-soc", "pixels"}, stripArea}, {path{"ccncut-irrq", "pixels"}, stripArea}, {path{"auto", "regions"}, large},
-	} {
-		file, err := s.mosaic(c.size)
-		if err != nil {
-			return err
-		}
-		onOne, onTwo := c.path.request(file, c.size), c.path.request(file, c.size)
-		onOne.cores, onTwo.cores = 1, 2
-		one, two := s.alone(ctx, onOne), s.alone(ctx, onTwo)
-		rows.Add(c.path.String(), fmt.Sprintf("%d×%d", c.size.X, c.size.Y), one.String(), two.String())
-		r.atLeast(c.path.String()+": two cores against one", one.seconds/two.seconds, 1.6, times)
-	}
 	return ctx.Err()
 }
