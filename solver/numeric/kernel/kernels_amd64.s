@@ -856,6 +856,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -950,6 +954,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -1044,6 +1052,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -1153,6 +1165,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -1294,6 +1310,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -1395,6 +1415,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -1496,6 +1520,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -1612,6 +1640,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -1760,6 +1792,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -1857,6 +1893,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -1954,6 +1994,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -2066,6 +2110,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -2210,6 +2258,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -2313,6 +2365,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -2416,6 +2472,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -2534,6 +2594,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -7450,6 +7514,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -7544,6 +7612,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -7655,6 +7727,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -7756,6 +7832,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -7874,6 +7954,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -7971,6 +8055,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -8085,6 +8173,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
@@ -8188,6 +8280,10 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	MOVL         (DX)(R9*4), R12
+	LEAQ         (R12)(R11*4), R12
+	PREFETCHT1   (BX)(R12*4)
+	PREFETCHT1   (SI)(R12*4)
 	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)

@@ -48,15 +48,11 @@ func (c *Cycle[T]) Improve(level int, x, rhs *block.Block[T]) {
 		return
 	}
 	l, v := &c.levels[level], &c.visits[level]
-	for range l.sweeps {
-		relax(l, x, rhs, false)
-	}
+	relax(l, x, rhs, l.sweeps, false)
 	c.restrict(level, x, rhs)
 	c.Solve(level+1, v.correction, v.residual)
 	c.Prolong(level, x, v.correction)
-	for range l.sweeps {
-		relax(l, x, rhs, true)
-	}
+	relax(l, x, rhs, l.sweeps, true)
 }
 
 // SolveNested is Solve by full multigrid: each level starts from the next one's solution. It costs nearly
@@ -94,19 +90,20 @@ func (c *Cycle[T]) Prolong(level int, x *block.Block[T], coarse *block.Block[T])
 // Settle is Improve for an x that has just been prolonged, on any level but the last.
 // The steps between its aggregates are half its energy, and more than a cycle's own sweep takes out.
 func (c *Cycle[T]) Settle(level int, x, rhs *block.Block[T]) {
-	for range 3 {
-		relax(&c.levels[level], x, rhs, true)
-	}
+	relax(&c.levels[level], x, rhs, 3, true)
 	c.Improve(level, x, rhs)
 }
 
-// relax is a Gauss-Seidel sweep. A backward one takes the nodes in exactly the opposite order.
-func relax[T kernel.Float](l *level, x, rhs *block.Block[T], backward bool) {
+// relax is Gauss-Seidel. A chunk has all its sweeps in a row, while it is in the cache.
+// Backward takes the nodes in exactly the opposite order.
+func relax[T kernel.Float](l *level, x, rhs *block.Block[T], sweeps int, backward bool) {
 	rounds := l.schedule.Forward
 	if backward {
 		rounds = l.schedule.Backward
 	}
 	rounds(func(lo, hi int) {
-		kernel.Sweep(x.Data, l.Laplacian, l.inverse, rhs.Data, x.Width, kernel.Tour{Order: l.order, Lo: lo, Hi: hi, Backward: backward})
+		for range sweeps {
+			kernel.Sweep(x.Data, l.Laplacian, l.inverse, rhs.Data, x.Width, kernel.Tour{Order: l.order, Lo: lo, Hi: hi, Backward: backward})
+		}
 	})
 }

@@ -106,6 +106,12 @@ func (g sparse) eachListed(s strip, x, rhs reg.Register, body func(own reg.Regis
 		asm.MOVL(element(argument("Order"), position), g.node.(reg.GPVirtual).As32())
 		ahead := argument("Step")
 		asm.SHLQ(operand.Imm(abi.TileBits), ahead)
+		// The edges of the next tile are about four times as far off.
+		edge := asm.GP64()
+		asm.MOVL(element(g.start, position), edge.As32())
+		asm.LEAQ(operand.Mem{Base: edge, Index: ahead, Scale: 4}, edge)
+		asm.PREFETCHT1(element(g.adj, edge))
+		asm.PREFETCHT1(element(g.weight, edge))
 		asm.ADDQ(position, ahead)
 		asm.IMULQ(g.stride, ahead)
 		s.prefetch(rhs, ahead)
