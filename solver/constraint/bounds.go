@@ -13,6 +13,12 @@ func (s Set) checkBounds(width, height int) error {
 		return &Error{Field: "scribbles", Detail: fmt.Sprintf("they are %d×%d and the picture is %d×%d; draw them at the picture's size",
 			sheet.Width, sheet.Height, width, height)}
 	}
+	// Nobody gives shares of so small a picture, and its first pixel is a likely one to mark.
+	const iconSide = 16
+	if s.looksRelative && max(width, height) > iconSide {
+		return refuse("every coordinate lies between 0 and 1, like a share of the picture's size; "+
+			"coordinates count pixels, so multiply x by the width, %d, and y by the height, %d", width, height)
+	}
 	whole := Box{0, 0, width, height}
 	for where, p := range s.points() {
 		if whole.Contains(p) {

@@ -87,6 +87,23 @@ func TestFaultsAreNamed(t *testing.T) {
 	}
 }
 
+func TestTheFirstPixelsCanBeMarked(t *testing.T) {
+	for text, side := range map[string]int{
+		`{"groups": [{"label": 1, "points": [[0, 0]]}, {"label": 2, "points": [[1.0, 1.0]]}]}`:     100,
+		`{"groups": [{"label": 1, "points": [[0.5, 0.5]]}, {"label": 2, "points": [[1.5, 0.5]]}]}`: 100,
+		`{"box": [0, 0, 1, 1]}`:                              100,
+		`{"groups": [{"label": 1, "points": [[0.5, 0.5]]}]}`: 2,
+	} {
+		set, err := constraint.Parse([]byte(text))
+		if err == nil {
+			_, err = set.Resolve(side, side)
+		}
+		if err != nil {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
+}
+
 func TestScribblesJoinTheGroups(t *testing.T) {
 	set := constraint.Set{
 		Scribbles: &picture.Labels{Width: 4, Height: 2, Pix: []uint16{7, 7, 0, 300, 0, 0, 0, 3}},

@@ -16,10 +16,7 @@ func Parse(data []byte) (Set, error) {
 	if err := p.document(data, []string{"groups", "must_link", "cannot_link", "box"}, p.value); err != nil {
 		return Set{}, err
 	}
-	if p.extent.looksRelative() {
-		return Set{}, refuse("every coordinate lies between 0 and 1, like a share of the picture's size; " +
-			"coordinates count pixels, so multiply x by the width and y by the height")
-	}
+	p.set.looksRelative = p.extent.looksRelative()
 	return p.set, nil
 }
 

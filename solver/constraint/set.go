@@ -31,6 +31,8 @@ type Set struct {
 	Box        *Box    `json:"box,omitempty"`
 	// Scribbles adds each pixel that is not 0 to the group with that label.
 	Scribbles *picture.Labels `json:"-"`
+
+	looksRelative bool
 }
 
 // Group is must-linked inside, cannot-linked to the other groups, and keeps its label in the result.
