@@ -66,6 +66,9 @@ func walkTIFF(data []byte) (*file, error) {
 		orientation: orientation(tags.first(tagOrientation, 1)), grey: p.photometric <= tiffBlackIsZero,
 		bytesPerPixel: int64(max(8, p.bits)/8) * int64(4*min(2, p.samples)+p.samples), decode: p.decode, lossy: p.jpeg(),
 	}
+	if p.jpeg() { // A strip may be the whole file. It is copied behind its tables, and again without its stuffed bytes.
+		f.setupBytes = 2 * int64(len(data))
+	}
 	f.colours.Profile = tags.fields[tagProfile].data
 	f.short = !p.complete(float64(f.width) * float64(f.height) * float64(p.samples*p.bits) / 8)
 	if tags.more {

@@ -79,15 +79,12 @@ func (f *File) readRow(dst *strip, r *scanner, row int) {
 func (f *File) WorkBytes() (total int64) {
 	for _, s := range f.scans {
 		intervals, _ := f.intervals(s)
-		total += int64(len(s.coded) + 16*min(intervals, len(s.coded)) + 2*len(s.members)*int(unsafe.Sizeof(codebook{})))
+		total += int64(len(s.coded) + 8*min(intervals, len(s.coded)) + 2*len(s.members)*int(unsafe.Sizeof(codebook{})))
 	}
 	across, down := f.mcus()
 	strips, length := min(down, len(f.scans)+1), across
 	if !f.layered() {
 		strips, length = runtime.GOMAXPROCS(0), f.stripLength()
 	}
-	for _, c := range f.components {
-		total += int64(strips * c.across * c.down * 64 * (2*length + across))
-	}
-	return total
+	return total + int64(strips)*f.stripBytes(length)
 }

@@ -2,6 +2,7 @@ package jpeg
 
 import (
 	"bytes"
+	"flag"
 	"image"
 	"image/draw"
 	"image/jpeg"
@@ -117,6 +118,14 @@ func TestVariantsMatchTheStandardLibrary(t *testing.T) {
 	compare(t, "uneven", saved(t, "uneven"), saved(t, "rgb"), 40, 3)
 }
 
+// The standard forbids a step of zero, but libjpeg and image/jpeg read it.
+func TestZeroStepsKeepLaterScansInStep(t *testing.T) {
+	file := saved(t, "progressive")
+	const header, kept = 5, 10
+	clear(file[bytes.Index(file, []byte{0xff, markQuantization})+header:][kept:64])
+	compare(t, "zero steps", file, file, rounding, 0.1)
+}
+
 func TestDamageIsReported(t *testing.T) {
 	restarts := saved(t, "restarts")
 	second := bytes.Index(restarts, []byte{0xff, markRestart + 1})
@@ -130,6 +139,26 @@ func TestDamageIsReported(t *testing.T) {
 		if _, err := decode(file); err == nil {
 			t.Errorf("%s gave a picture", name)
 		}
+	}
+}
+
+var photo = flag.String("photo", "testdata/baseline.jpg", "the file that BenchmarkDecode reads")
+
+func BenchmarkDecode(b *testing.B) {
+	file, err := os.ReadFile(*photo)
+	if err != nil {
+		b.Fatal(err)
+	}
+	for name, read := range map[string]func([]byte) (image.Image, error){
+		"ours": decode, "standard": func(file []byte) (image.Image, error) { return jpeg.Decode(bytes.NewReader(file)) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if _, err := read(file); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
 

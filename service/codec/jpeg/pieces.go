@@ -70,8 +70,12 @@ func (f *File) readAhead(pix []uint8, whole *scanner) (sound bool) {
 		starts[i] = make(chan landmark, 1)
 	}
 	starts[0] <- landmark{}
+	var damaged atomic.Bool
 	parallel.Each(pieces, func(i int) {
 		defer close(starts[i+1])
+		if damaged.Load() {
+			return
+		}
 		p := piece{scanner: whole.fork(), dst: spare.Get().(*strip), until: uint(i+1) * size, guessed: math.MaxUint}
 		defer spare.Put(p.dst)
 		if i == pieces-1 {
@@ -85,6 +89,7 @@ func (f *File) readAhead(pix []uint8, whole *scanner) (sound bool) {
 		}
 		if known {
 			p.finish(pix, start, starts[i+1])
+			damaged.CompareAndSwap(false, p.damaged)
 		}
 	})
 	_, sound = <-starts[pieces]

@@ -76,30 +76,30 @@ func (r *scanner) read(dst *strip, x, y int) {
 		c := &r.channels[i]
 		p := &dst.planes[c.component]
 		for v := range c.down {
-			blocks := p.blocks[(y*c.down+v)*p.across+x*c.across:][:c.across]
-			for u := range blocks {
-				if r.block(&blocks[u], c); r.at > r.end {
+			first := (y*c.down+v)*p.across + x*c.across
+			for at := first; at < first+c.across; at++ {
+				if r.block(&p.blocks[at], &p.known[at], c); r.damaged || r.at > r.end {
 					r.damaged = true
 					return
 				}
 			}
 		}
 	}
-	r.damaged = r.damaged || r.left == 0 && r.empty > 0
+	r.damaged = r.left == 0 && r.empty > 0
 }
 
-func (r *scanner) block(b *kernel.Block, c *channel) {
+func (r *scanner) block(b *kernel.Block, known *orders, c *channel) {
 	switch {
 	case r.refines && r.first == 0:
 		b[0] += int16(r.take(1)) * c.order[0].step
 	case r.refines:
-		r.refineDetail(b, c)
+		*known |= r.refineDetail(b, c, *known)
 	default:
 		if r.first == 0 {
 			r.readMean(b, c)
 		}
 		if r.last > 0 {
-			r.readDetail(b, c)
+			*known |= r.readDetail(b, c)
 		}
 	}
 }

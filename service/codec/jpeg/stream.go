@@ -20,7 +20,7 @@ type stream struct {
 
 // newStream takes up to so many intervals. It stops short at a marker that is out of turn.
 func newStream(coded []byte, intervals int) stream {
-	s := stream{data: make([]byte, 0, len(coded)+overrun), bounds: []uint{0}}
+	s := stream{data: make([]byte, 0, len(coded)+overrun), bounds: make([]uint, 1, 2+min(intervals, len(coded)))}
 	for len(s.bounds) <= intervals {
 		plain, rest, _ := bytes.Cut(coded, []byte{0xff})
 		for s.data = append(s.data, plain...); len(rest) > 0 && rest[0] == 0xff; {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"image"
+	"unsafe"
 
 	"segmentd/solver/numeric/kernel"
 )
@@ -21,6 +22,8 @@ type plane struct {
 	// Block (x, y) is at y*across+x.
 	across int
 	blocks []kernel.Block
+	// known has each block's coefficients that are not zero in the file, which a scan that refines treats apart.
+	known []orders
 	// samples are those of the MCUs that are being painted, in rows of stride.
 	samples []uint8
 	stride  int
@@ -34,12 +37,24 @@ func (f *File) newStrip(length int) *strip {
 	width := 8 * f.across * across
 	s := &strip{file: f, neutral: bytes.Repeat([]uint8{128}, width)}
 	for _, c := range f.components {
+		blocks := length * c.across * c.down
 		s.planes = append(s.planes, plane{
-			across: length * c.across, blocks: make([]kernel.Block, length*c.across*c.down),
+			across: length * c.across, blocks: make([]kernel.Block, blocks), known: make([]orders, blocks),
 			samples: make([]uint8, 64*across*c.across*c.down), wide: make([]uint8, width),
 		})
 	}
 	return s
+}
+
+// stripBytes is the memory of newStrip.
+func (f *File) stripBytes(length int) int64 {
+	const blockBytes = int(unsafe.Sizeof(kernel.Block{}) + unsafe.Sizeof(orders(0)))
+	across, _ := f.mcus()
+	total := (len(f.components) + 1) * 8 * f.across * across
+	for _, c := range f.components {
+		total += c.across * c.down * (blockBytes*length + 64*across)
+	}
+	return int64(total)
 }
 
 // blocks is row v of a component's blocks in MCUs [from, to).
@@ -53,6 +68,7 @@ func (s *strip) clear(n int) {
 	for i, c := range s.file.components {
 		for v := range c.down {
 			clear(s.blocks(i, v, 0, n))
+			clear(s.planes[i].known[v*s.planes[i].across:][:n*c.across])
 		}
 	}
 }
