@@ -121,7 +121,7 @@ func (b *body) readPart(part *multipart.Part) error {
 	case part.FileName() != "":
 		return service.Refuse(service.Malformed, "%.60s: unknown part; the nearest known one is %q, and a picture must be named \"image\"", name, solver.Nearest(name, fileParts))
 	default:
-		return service.Refuse(service.Malformed, "%.60s: unknown parameter; the nearest known one is %q", name, solver.Nearest(name, slices.Concat(b.params.known, fileParts)))
+		return service.Explain(solver.UnknownParameter(name, slices.Concat(b.params.known, fileParts)))
 	}
 }
 

@@ -11,26 +11,11 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"segmentd/service"
-	"segmentd/service/codec/form"
 	"segmentd/solver"
 	"segmentd/solver/constraint"
 )
 
-// FormParams names the query parameters that a result form takes.
-func FormParams(f form.Form) []string {
-	switch {
-	case f.Name == service.Embedding.Name:
-		return nil
-	case f.Name == service.Labels.Name:
-		return []string{"k", "depth"}
-	case f.NeedsLabel:
-		return []string{"k", "label"}
-	default:
-		return []string{"k"}
-	}
-}
-
-func (s *server) download(f form.Form) handler {
+func (s *server) download(f service.Form) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		choice, err := readChoice(r, f)
 		if err != nil {
@@ -61,8 +46,8 @@ func (s *server) download(f form.Form) handler {
 	}
 }
 
-func readChoice(r *http.Request, f form.Form) (choice service.Choice, err error) {
-	query, err := readQuery(r, FormParams(f)...)
+func readChoice(r *http.Request, f service.Form) (choice service.Choice, err error) {
+	query, err := readQuery(r, f.Params()...)
 	if err != nil {
 		return choice, err
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"segmentd/service"
-	"segmentd/store"
 )
 
 type jobDocument struct {
@@ -22,10 +21,7 @@ func jobPath(id string) string { return "/v1/jobs/" + id }
 func documentOf(job service.Job) jobDocument {
 	self := jobPath(job.ID)
 	links := map[string]string{"self": self, "events": self + "/events"}
-	for _, form := range service.Forms {
-		if job.Status != store.Succeeded || form.Name == service.Embedding.Name && !job.HasEmbedding {
-			continue
-		}
+	for _, form := range job.Forms {
 		// "labels" for labels.png, and then "labels_npy".
 		name := strings.TrimSuffix(form.Name, path.Ext(form.Name))
 		if links[name] != "" {

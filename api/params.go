@@ -53,7 +53,7 @@ func (p params) add(name, value string) error {
 	case len(p.known) == 0:
 		return service.Refuse(service.Malformed, "%.60s: unknown parameter; this route takes none", name)
 	case !slices.Contains(p.known, name):
-		return service.Refuse(service.Malformed, "%.60s: unknown parameter; the nearest known one is %q", name, solver.Nearest(name, p.known))
+		return service.Explain(solver.UnknownParameter(name, p.known))
 	case len(value) > maxValueBytes:
 		return service.Refuse(service.Malformed, "%s: the value is longer than %d bytes", name, maxValueBytes)
 	case repeated && earlier != value:

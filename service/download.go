@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image"
 	"path"
-	"slices"
 	"strings"
 
 	"segmentd/service/codec"
@@ -16,20 +15,23 @@ import (
 	"segmentd/store"
 )
 
-var (
-	// Labels is the form in which results are stored.
-	Labels, _ = form.Lookup("labels.png")
-	// Embedding is the one form that is not made from the labels.
-	Embedding = form.Form{Name: "embedding.npy", MediaType: "application/octet-stream"}
-	// Forms lists every download.
-	Forms = append(slices.Clone(form.All), Embedding)
-)
-
 // Choice is one form of a job's result.
 type Choice struct {
-	Form    form.Form
+	Form    Form
 	Options form.Options
 	K       int // where to cut the hierarchy; 0 for the job's own labels
+}
+
+// source names the stored file that the choice is made from, and tells whether that is the answer already.
+func (c Choice) source() (file string, asItIs bool) {
+	switch {
+	case c.Form.file != "":
+		return c.Form.file, true
+	case c.K != 0:
+		return hierarchyFile, false
+	default:
+		return labelsFile, c.Form.Name == storedLabels.Name && c.Options == form.Options{}
+	}
 }
 
 // Download is a result that has been found, but not yet made.
@@ -48,7 +50,6 @@ func (s *Service) Download(ctx context.Context, owner, id string, choice Choice)
 		return Download{}, err
 	}
 	_, hasHierarchy := job.Output.Files[hierarchyFile]
-	_, hasEmbedding := job.Output.Files[embeddingFile]
 	switch {
 	case job.Status.Active():
 		err = Refuse(NoResult, "the job is %s and has no result yet; GET the job with wait=60 first", job.Status)
@@ -56,8 +57,8 @@ func (s *Service) Download(ctx context.Context, owner, id string, choice Choice)
 		err = Refuse(NoResult, "the job failed and has no result: %s", job.Failure.Detail)
 	case job.Status == store.Cancelled:
 		err = Refuse(NoResult, "the job was cancelled and has no result; refine it to run it again")
-	case choice.Form.Name == Embedding.Name && !hasEmbedding:
-		err = Refuse(NotFound, "the job kept no embedding; refine it with embedding=true")
+	case choice.Form.missingFrom(job):
+		err = Refuse(NotFound, "the job kept no %[1]s; refine it with %[1]s=true", choice.Form.parameter)
 	case choice.K != 0 && !hasHierarchy:
 		err = Refuse(Unprocessable, "k: the job has no hierarchy to cut; refine it with k=%d, or with rounding=merge", choice.K)
 	}
@@ -67,7 +68,7 @@ func (s *Service) Download(ctx context.Context, owner, id string, choice Choice)
 
 // Make returns the content and a name for it. The claim must be held for as long as the content is.
 func (d Download) Make(ctx context.Context, claim *Claim) (content []byte, fileName string, err error) {
-	stored := d.storedAs()
+	stored, asItIs := d.choice.source()
 	if err := claim.Grow(ctx, int64(d.job.Output.Files[stored].Size)); err != nil {
 		return nil, "", err
 	}
@@ -77,22 +78,11 @@ func (d Download) Make(ctx context.Context, claim *Claim) (content []byte, fileN
 	}
 	uploaded := string(files[nameFile])
 	fileName = d.choice.Form.FileName(d.stem(uploaded), d.choice.Options)
-	if stored == embeddingFile || stored == labelsFile && d.choice.Form.Name == Labels.Name && d.choice.Options.Depth == 0 {
+	if asItIs {
 		return files[stored], fileName, nil
 	}
 	content, err = d.render(ctx, claim, files[stored], uploaded)
 	return content, fileName, err
-}
-
-func (d Download) storedAs() string {
-	switch {
-	case d.choice.Form.Name == Embedding.Name:
-		return embeddingFile
-	case d.choice.K != 0:
-		return hierarchyFile
-	default:
-		return labelsFile
-	}
 }
 
 func (d Download) stem(uploaded string) string {

@@ -11,6 +11,7 @@ import (
 
 	"segmentd/service/codec"
 	"segmentd/service/codec/form"
+	"segmentd/service/summary"
 	"segmentd/solver"
 	"segmentd/store"
 )
@@ -63,7 +64,7 @@ func (s *Service) execute(ctx context.Context, job store.Job, atHand *Upload, pr
 		return outcome{}, err
 	}
 	result.Summary.Seconds.Decode = decoding.Seconds()
-	return encode(result, Summary{Summary: result.Summary, Notes: picture.notes, Scribbles: brushes}, fileName)
+	return encode(result, summary.Result{Summary: result.Summary, Notes: picture.notes, Scribbles: brushes}, fileName)
 }
 
 // load returns a job's upload. It does not read the image if the cache has its picture.
@@ -91,16 +92,16 @@ func decode(data []byte) (prepared, error) {
 	return prepared{Prepared: solver.Prepare(decoded.Image), notes: decoded.Notes}, nil
 }
 
-func encode(result *solver.Result, summary Summary, fileName string) (out outcome, err error) {
+func encode(result *solver.Result, account summary.Result, fileName string) (out outcome, err error) {
 	out = outcome{summary: result.Summary, files: store.Files{nameFile: []byte(fileName)}}
 	if out.params, err = json.Marshal(result.Params); err != nil {
 		return outcome{}, err
 	}
-	if out.files[summaryFile], err = json.Marshal(summary); err != nil {
+	if out.files[summaryFile], err = json.Marshal(account); err != nil {
 		return outcome{}, err
 	}
 	var labels bytes.Buffer
-	if err := Labels.Encode(&labels, form.Source{Labels: result.Labels}, form.Options{}); err != nil {
+	if err := storedLabels.Encode(&labels, form.Source{Labels: result.Labels}, form.Options{}); err != nil {
 		return outcome{}, err
 	}
 	out.files[labelsFile] = labels.Bytes()

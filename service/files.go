@@ -17,7 +17,7 @@ const (
 	constraintsFile = "constraints"
 	scribblesFile   = "scribbles"
 
-	summaryFile   = "summary"   // Summary, as JSON
+	summaryFile   = "summary"   // summary.Result, as JSON
 	labelsFile    = "labels"    // labels.png
 	hierarchyFile = "hierarchy" // solver.Hierarchy
 	embeddingFile = "embedding" // embedding.npy

@@ -4,11 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"iter"
 	"time"
 
-	"segmentd/service/codec"
-	"segmentd/solver"
 	"segmentd/store"
 )
 
@@ -24,16 +21,9 @@ type Job struct {
 	Memory        int64           `json:"memory_estimate"`
 	Params        json.RawMessage `json:"params"`
 	Progress      store.Progress  `json:"progress"`
-	Result        json.RawMessage `json:"result"` // a Summary
+	Result        json.RawMessage `json:"result"` // a summary.Result
 	Failure       *Error          `json:"-"`
-	HasEmbedding  bool            `json:"-"`
-}
-
-// Summary is the solver's account of a result, and how the files were read.
-type Summary struct {
-	solver.Summary
-	Notes     []string       `json:"notes,omitempty"`
-	Scribbles *codec.Brushes `json:"scribbles,omitempty"`
+	Forms         []Form          `json:"-"` // that can be downloaded
 }
 
 // owned hides other owners' jobs as if they did not exist.
@@ -60,7 +50,7 @@ func (s *Service) describe(ctx context.Context, record store.Job) (job Job, err 
 		job.Failure = &Error{Reason: Reason(record.Failure.Reason), Detail: record.Failure.Detail}
 	case store.Succeeded:
 		job.Progress = store.Progress{Stage: "done", Fraction: 1}
-		_, job.HasEmbedding = record.Output.Files[embeddingFile]
+		job.Forms = formsOf(record)
 		if job.Result = record.Summary; job.Result == nil {
 			job.Result, err = s.readFile(ctx, record.ID, record.Output, summaryFile)
 		}
@@ -75,56 +65,6 @@ func (s *Service) Get(ctx context.Context, owner, id string) (Job, error) {
 		return Job{}, err
 	}
 	return s.describe(ctx, record)
-}
-
-// Follow yields the job now, after each change, and at least once a period. It stops after the
-// job's end, or an error, or when ctx or the service does.
-func (s *Service) Follow(ctx context.Context, owner, id string, period time.Duration) iter.Seq2[Job, error] {
-	return func(yield func(Job, error) bool) {
-		changed, stop := s.store.Watch(id)
-		defer stop()
-		for {
-			job, err := s.Get(ctx, owner, id)
-			if !yield(job, err) || err != nil || !job.Status.Active() {
-				return
-			}
-			select {
-			case <-changed:
-			case <-time.After(period):
-			case <-ctx.Done():
-				return
-			case <-s.stopped:
-				return
-			}
-		}
-	}
-}
-
-// Wait returns the job when it has ended, or as it is after the timeout or at shutdown.
-func (s *Service) Wait(ctx context.Context, job Job, owner string, timeout time.Duration) (Job, error) {
-	if timeout <= 0 || !job.Status.Active() {
-		return job, nil
-	}
-	changed, stop := s.store.Watch(job.ID)
-	defer stop()
-	expired := time.After(timeout)
-	for last := false; ; {
-		// Most signals are of progress, which the index tells from an end without a request.
-		if entry, known := s.store.Peek(job.ID); last || !known || !entry.Status.Active() {
-			if job, err := s.Get(ctx, owner, job.ID); last || err != nil || !job.Status.Active() {
-				return job, err
-			}
-		}
-		select {
-		case <-changed:
-		case <-expired:
-			last = true
-		case <-s.stopped:
-			last = true
-		case <-ctx.Done():
-			return job, nil
-		}
-	}
 }
 
 // List returns a page of jobs, and where the next starts; see store.Store.List.

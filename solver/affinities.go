@@ -33,6 +33,12 @@ var affinities = map[string]affinity{
 	"gpb":       {pixels: (*job).gpbOnPixels, regions: (*job).gpbOnRegions, detector: 560, arcs: gpbArcs},
 }
 
+// Costly tells whether resolved options solve on pixels, or run a detector of their own over them.
+// Either takes many times as long for each pixel as the default request.
+func Costly(resolved Options) bool {
+	return resolved.Graph == "pixels" || affinities[resolved.Affinity].detector > 0
+}
+
 func (j *job) contourOnPixels(ctx context.Context, small *picture.Picture) (*graph.Graph, error) {
 	cues, err := j.source.cues(ctx, 1)
 	if err != nil {

@@ -96,7 +96,7 @@ func (o *Options) Set(name, value string) error {
 		for _, p := range all {
 			known = append(known, p.Name)
 		}
-		return malformed(fmt.Sprintf("%.60s", name), "unknown parameter; the nearest known one is %q", Nearest(name, known))
+		return UnknownParameter(name, known)
 	}
 	return all[i].set(o, strings.ToLower(strings.TrimSpace(value)))
 }
@@ -110,6 +110,11 @@ func (o *Options) Given() map[string]string {
 		}
 	}
 	return given
+}
+
+// UnknownParameter refuses a name that is none of the known ones.
+func UnknownParameter(name string, known []string) *InputError {
+	return malformed(fmt.Sprintf("%.60s", name), "unknown parameter; the nearest known one is %q", Nearest(name, known))
 }
 
 // Nearest picks the known word that a mistyped one most likely meant.

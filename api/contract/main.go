@@ -11,9 +11,7 @@ import (
 	"strings"
 	"text/template"
 
-	"segmentd/api"
 	"segmentd/service"
-	"segmentd/service/codec/form"
 	"segmentd/solver"
 )
 
@@ -26,8 +24,7 @@ func main() {
 	}
 	contract := template.Must(template.New("").Funcs(template.FuncMap{
 		"parameters": solver.Parameters,
-		"forms":      func() []form.Form { return service.Forms },
-		"formParams": api.FormParams,
+		"forms":      func() []service.Form { return service.Forms },
 		"join":       strings.Join,
 		"number":     func(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) },
 		"operation":  func(name string) string { return strings.ReplaceAll(name, ".", "_") },

@@ -11,6 +11,7 @@ import (
 
 	"segmentd/service/codec"
 	"segmentd/service/codec/form"
+	served "segmentd/service/summary"
 	"segmentd/solver"
 )
 
@@ -55,7 +56,7 @@ func (l local) solve(ctx context.Context, t task) (account, [][]byte, error) {
 	if a.Params, err = json.Marshal(result.Params); err != nil {
 		return account{}, nil, err
 	}
-	if a.Result, err = json.Marshal(summary{result.Summary, decoded.Notes, brushes}); err != nil {
+	if a.Result, err = json.Marshal(summary{Summary: result.Summary, Notes: decoded.Notes, Scribbles: brushes}); err != nil {
 		return account{}, nil, err
 	}
 	contents, err := t.encode(result, decoded.Image)
@@ -63,11 +64,7 @@ func (l local) solve(ctx context.Context, t task) (account, [][]byte, error) {
 }
 
 // summary is a job's result, as the server gives it.
-type summary struct {
-	solver.Summary
-	Notes     []string       `json:"notes,omitempty"`
-	Scribbles *codec.Brushes `json:"scribbles,omitempty"`
-}
+type summary = served.Result
 
 func (t task) encode(result *solver.Result, photo *image.NRGBA) (contents [][]byte, err error) {
 	source := form.Source{Labels: result.Labels, FileName: t.fileName, Picture: func() (*image.NRGBA, error) { return photo, nil }}
