@@ -132,6 +132,11 @@ func (e *embedded) repair(conn *nats.Conn) error {
 		return nil
 	}
 	e.log.Warn("restarting the store after a failed write")
+	return e.restart(conn)
+}
+
+// restart needs the lock, once the store is open.
+func (e *embedded) restart(conn *nats.Conn) error {
 	e.stop()
 	if err := e.start(); err != nil {
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)

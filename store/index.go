@@ -100,11 +100,11 @@ func (x *index) lookup(id string) (Entry, bool) {
 	return Entry{}, false
 }
 
-func (x *index) finishedBefore(cutoff time.Time) (entries []Entry) {
+func (x *index) finished(wanted func(Entry) bool) (entries []Entry) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	for _, entry := range x.entries {
-		if !entry.Status.Active() && entry.Finished.Before(cutoff) {
+		if !entry.Status.Active() && wanted(*entry) {
 			entries = append(entries, *entry)
 		}
 	}

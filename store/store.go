@@ -55,6 +55,7 @@ type Store struct {
 	watchers    watchers
 	writing     sync.Map // names of bundles; see isWriting
 	firstSweep  sync.Once
+	renewal     renewal
 	log         *slog.Logger
 }
 

@@ -228,25 +228,14 @@ func TestNewerRecordIsRefusedAndKept(t *testing.T) {
 }
 
 func TestRecordsAreInSmallBlocks(t *testing.T) {
-	for _, upgraded := range []bool{false, true} {
-		dir := t.TempDir()
-		s := open(t, dir)
-		if upgraded {
-			config := s.jobs.CachedInfo().Config
-			config.MaxMsgs, config.MaxMsgSize, config.MaxMsgsPerSubject = -1, -1, perSubjectLimit
-			must(s.js.UpdateStream(t.Context(), config))
-			s.Close()
-			open(t, dir).Close()
-			s = open(t, dir)
-		}
-		for range 20 {
-			job := newJob("")
-			job.Lineage = strings.Repeat("x", 5000)
-			must(s.Create(t.Context(), job, nil))
-		}
-		if blocks := must(filepath.Glob(filepath.Join(s.embedded.blockFolder(jobStream), "*.blk"))); len(blocks) < 3 {
-			t.Errorf("upgraded %v: 100 kB are in %d blocks", upgraded, len(blocks))
-		}
+	s := open(t, t.TempDir())
+	for range 20 {
+		job := newJob("")
+		job.Lineage = strings.Repeat("x", 5000)
+		must(s.Create(t.Context(), job, nil))
+	}
+	if blocks := must(filepath.Glob(filepath.Join(s.embedded.blockFolder(jobStream), "*.blk"))); len(blocks) < 3 {
+		t.Errorf("100 kB are in %d blocks", len(blocks))
 	}
 }
 

@@ -58,11 +58,13 @@ func (s *Store) openStreams(ctx context.Context, replicas int) (err error) {
 		Name: fileStream, Subjects: []string{fileSubject + ">"}, AllowDirect: true,
 		Replicas: replicas, MaxMsgsPerSubject: perSubjectLimit, Discard: jetstream.DiscardNew, Duplicates: duplicateWindow,
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	return s.beginRenewal(ctx)
 }
 
-// openStream leaves an existing stream with whatever limits an operator gave it. One that lacks
-// ours gets them, and NATS then chooses its block size anew when it next starts.
+// openStream leaves an existing stream with whatever limits an operator gave it.
 func (s *Store) openStream(ctx context.Context, config jetstream.StreamConfig) (jetstream.Stream, error) {
 	ctx, cancel := context.WithTimeout(ctx, s.attemptTimeout())
 	defer cancel()
@@ -72,12 +74,6 @@ func (s *Store) openStream(ctx context.Context, config jetstream.StreamConfig) (
 	}
 	if err != nil {
 		return nil, fmt.Errorf("opening the stream %s: %w", config.Name, err)
-	}
-	if found := stream.CachedInfo().Config; config.MaxMsgs > 0 && found.MaxMsgs <= 0 && found.MaxMsgSize <= 0 {
-		found.MaxMsgs, found.MaxMsgSize = config.MaxMsgs, config.MaxMsgSize
-		if _, err := s.js.UpdateStream(ctx, found); err != nil {
-			s.log.Warn("cannot update a stream's limits", "stream", config.Name, "error", err)
-		}
 	}
 	return stream, nil
 }

@@ -16,8 +16,8 @@ func (s *Store) grace() time.Duration {
 }
 
 // Sweep removes the jobs that finished before cutoff, and the files written before it that belong
-// to no job. Overwriting records takes at most half of the period between sweeps, and overwriting
-// files, which holds up uploads, a twentieth; the next sweep does the rest.
+// to no job. Overwriting records takes at most half of the period between sweeps, renewing them
+// a third, and overwriting files, which holds up uploads, a twentieth; the next sweep does the rest.
 // Several processes may sweep at once, but each only once at a time.
 func (s *Store) Sweep(ctx context.Context, cutoff time.Time, period time.Duration) error {
 	var leftovers error
@@ -28,7 +28,7 @@ func (s *Store) Sweep(ctx context.Context, cutoff time.Time, period time.Duratio
 	if err := s.catchUp(ctx); err != nil {
 		return err
 	}
-	for _, entry := range s.index.finishedBefore(cutoff) {
+	for _, entry := range s.index.finished(func(entry Entry) bool { return entry.Finished.Before(cutoff) }) {
 		_, err := s.bury(ctx, entry, nil)
 		if errors.Is(err, ErrConflict) {
 			_, err = s.current(ctx, entry)
@@ -41,7 +41,7 @@ func (s *Store) Sweep(ctx context.Context, cutoff time.Time, period time.Duratio
 		cutoff = settled
 	}
 	// None waits for another to succeed: on a full disk, dropping whole blocks makes the room to overwrite.
-	return errors.Join(leftovers, s.sweepFiles(ctx, cutoff, period/20), s.sweepTombstones(ctx, period/2))
+	return errors.Join(leftovers, s.sweepFiles(ctx, cutoff, period/20), s.sweepTombstones(ctx, period/2), s.renew(ctx, period/3))
 }
 
 func (s *Store) sweepTombstones(ctx context.Context, effort time.Duration) error {
