@@ -40,7 +40,7 @@ func (f footprint) total(options solver.Options) int64 {
 
 // fit refuses a job that no worker has the memory for.
 func (s *Service) fit(size footprint, options solver.Options) error {
-	capacity := s.memory.capacity
+	capacity := s.memory.largestJob()
 	if !s.store.Embedded() {
 		capacity = cmp.Or(s.store.Capacity(), capacity)
 	}

@@ -66,6 +66,20 @@ func (l *ledger) setIndex(bytes int64) {
 	l.book(0, 0)
 }
 
+// indexIsFull tells that no further job may be stored. Nothing else keeps the index within the limit.
+func (l *ledger) indexIsFull() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.index > l.total/2
+}
+
+// largestJob is the most memory that a new job may need.
+func (l *ledger) largestJob() int64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return min(l.capacity, l.total-l.index)
+}
+
 func (l *ledger) nextRelease() <-chan struct{} {
 	l.mu.Lock()
 	defer l.mu.Unlock()

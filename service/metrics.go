@@ -51,7 +51,7 @@ func newMetrics(s *Service, registry prometheus.Registerer) *metrics {
 		stages:        histogram("stage_duration_seconds", "Time in each stage of a job.", SecondsBuckets, "stage", "method"),
 		iterations:    histogram("solver_iterations", "Iterations of a solve.", prometheus.ExponentialBuckets(1, 2, 11), "method"),
 		queueWait:     with.NewHistogram(prometheus.HistogramOpts{Name: "queue_wait_seconds", Help: "Time from a job's submission to its start.", Buckets: SecondsBuckets}),
-		busy:          with.NewGauge(prometheus.GaugeOpts{Name: "workers_busy", Help: "Jobs running in this process."}),
+		busy:          with.NewGauge(prometheus.GaugeOpts{Name: "workers_busy", Help: "Jobs that this process is solving."}),
 	}
 	m.startAtZero()
 	return m

@@ -4,10 +4,9 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"sync"
 	"time"
-
-	"github.com/dustin/go-humanize"
 
 	"segmentd/store"
 )
@@ -32,6 +31,8 @@ type pool struct {
 	running  map[string]runningJob
 	// Queued revisions that are known to be gone, until the index shows it too.
 	taken map[string]uint64
+	// Queued jobs that no worker has had the memory for, and since when.
+	stranded map[string]time.Time
 }
 
 type runningJob struct {
@@ -85,11 +86,13 @@ func (p *pool) dispatch() {
 }
 
 // yield gives a solved job's worker to the next one, so that no core waits for the disk.
+// The job keeps its memory, which holds the result.
 func (p *pool) yield(id string) {
 	p.mu.Lock()
 	job := p.running[id]
 	job.solved = true
 	p.running[id] = job
+	p.countBusy()
 	p.mu.Unlock()
 	p.dispatch()
 }
@@ -111,9 +114,11 @@ func (p *pool) offer(job store.Entry, attempt func(context.Context)) bool {
 // startNext starts at most one of the jobs. Its attempt tells whether that revision has left the queue.
 func (p *pool) startNext(jobs []store.Entry, attempt func(context.Context, store.Entry) (taken bool)) bool {
 	var running []store.Entry
+	// A job that must run alone may end the process, and with it any result that is not stored yet.
+	suspectWaits := slices.ContainsFunc(jobs, mustRunAlone)
 	for _, job := range p.running {
 		job.Heavy = job.Heavy || time.Since(job.since) > heavyAfter
-		if !job.solved || mustRunAlone(job.Entry) {
+		if !job.solved || suspectWaits || mustRunAlone(job.Entry) {
 			running = append(running, job.Entry)
 		}
 	}
@@ -124,7 +129,7 @@ func (p *pool) startNext(jobs []store.Entry, attempt func(context.Context, store
 	job, ok := p.schedule.next(jobs, running)
 	if ok {
 		p.running[job.ID] = runningJob{Entry: job, since: time.Now()}
-		p.metrics.busy.Set(float64(len(p.running)))
+		p.countBusy()
 		ctx := p.ctx
 		p.attempts.Go(func() { p.retire(job, attempt(ctx, job)) })
 	}
@@ -145,22 +150,8 @@ func (p *pool) candidates() []store.Entry {
 		_, running := p.running[job.ID]
 		return !running && p.taken[job.ID] != job.Revision
 	})
-	if p.store.Embedded() {
-		for _, job := range oversized {
-			p.failOversized(p.ctx, job)
-		}
-	}
+	p.failStranded(oversized)
 	return heads
-}
-
-// failOversized ends a job that was accepted under a higher memory limit. In a cluster such a job
-// waits for a larger worker.
-func (p *pool) failOversized(ctx context.Context, entry store.Entry) {
-	if job, err := p.store.Load(ctx, entry); err == nil {
-		_, _ = p.fail(ctx, job, Refuse(OverMemory, // or else the next dispatch does
-			"the job needs about %s of memory, and the server was restarted with less; refine it to learn what would fit",
-			humanize.IBytes(uint64(job.Memory))))
-	}
 }
 
 // retire wakes run, by the release of the job's memory.
@@ -172,5 +163,15 @@ func (p *pool) retire(job store.Entry, taken bool) {
 		p.taken[job.ID] = job.Revision
 	}
 	p.memory.release(job.Memory, 0)
-	p.metrics.busy.Set(float64(len(p.running)))
+	p.countBusy()
+}
+
+func (p *pool) countBusy() {
+	busy := 0
+	for _, job := range p.running {
+		if !job.solved {
+			busy++
+		}
+	}
+	p.metrics.busy.Set(float64(busy))
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -95,6 +96,13 @@ func newRigOn(t *testing.T, place store.Config, adjust func(*Config)) *rig {
 	return r
 }
 
+func startNATS(t *testing.T) (address string) {
+	node := must(server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, JetStream: true, StoreDir: t.TempDir()}))
+	node.Start()
+	t.Cleanup(node.Shutdown)
+	return node.ClientURL()
+}
+
 func request(owner string, behaviour int) Request {
 	return Request{Owner: owner, Params: map[string]string{"k": "3", "seed": strconv.Itoa(behaviour)}, Upload: Upload{Parts: codec.Parts{Image: tiny}}}
 }
@@ -175,6 +183,38 @@ func TestJobTooLargeForARestartedServerFails(t *testing.T) {
 	}
 }
 
+func TestJobTooLargeForEveryWorkerOfAClusterFails(t *testing.T) {
+	r := newRigOn(t, store.Config{Cluster: store.Cluster{URL: startNATS(t)}}, func(c *Config) { c.JobTimeout, c.Lease = time.Millisecond, time.Second })
+	for r.store.Capacity() < 1<<35 {
+		r.store.Send(store.Pulse{Capacity: 1 << 35})
+	}
+	queue := func(memory int64) Job {
+		record := store.Job{Entry: store.Entry{ID: uuid.NewString(), Status: store.Queued, Memory: memory}}
+		return Job{ID: must(r.store.Create(t.Context(), record, nil)).ID, Status: store.Queued}
+	}
+	forAnother, forNone := queue(1<<35), queue(1<<40)
+	if job := r.end(forNone); job.Failure == nil || job.Failure.Reason != OverMemory {
+		t.Errorf("%+v", job)
+	}
+	if job := must(r.Get(t.Context(), "", forAnother.ID)); job.Status != store.Queued {
+		t.Errorf("with a larger worker: %+v", job)
+	}
+}
+
+func TestIndexCannotOutgrowTheMemory(t *testing.T) {
+	r := newRig(t, func(c *Config) { c.Workers = 0 })
+	r.stop() // which would measure the index again
+	r.memory.setIndex(r.memory.total / 2)
+	r.add("", solves)
+	if largest := r.memory.largestJob(); largest != r.memory.total/2 {
+		t.Errorf("a new job may take %d of %d bytes", largest, r.memory.total)
+	}
+	r.memory.setIndex(r.memory.total/2 + 1)
+	if _, err := r.Submit(t.Context(), request("", solves)); err == nil || Explain(err).Reason != StorageFull {
+		t.Error(err)
+	}
+}
+
 func TestFullQueueRefusesExactlyAndKeepsRoomForOthers(t *testing.T) {
 	r := newRig(t, func(c *Config) { c.Workers, c.QueueLimit = 0, 5 })
 	var senders sync.WaitGroup
@@ -249,6 +289,27 @@ func TestWorkerGoesOnWhileAResultIsStored(t *testing.T) {
 	if held := len(r.pool.running); held != 3 {
 		t.Errorf("one worker holds %d jobs", held)
 	}
+	if reserved := r.memory.reserved(); reserved != 3*jobs[0].Memory {
+		t.Errorf("%d bytes are reserved for three jobs of %d", reserved, jobs[0].Memory)
+	}
+}
+
+func TestSuspectWaitsForAResultToBeStored(t *testing.T) {
+	r := newRig(t, nil)
+	solved := r.add("", blocks)
+	<-r.started
+	suspect := store.Job{Entry: store.Entry{ID: uuid.NewString(), Status: store.Queued, Interruptions: aloneAfter}}
+	must(r.store.Create(t.Context(), suspect, store.Files{imageFile: tiny}))
+	r.pool.yield(solved.ID)
+	r.pool.mu.Lock()
+	if r.pool.schedule.turn != 1 {
+		t.Error("the suspect started beside another job")
+	}
+	r.pool.mu.Unlock()
+	must(r.Cancel(t.Context(), "", solved.ID))
+	if job := r.end(Job{ID: suspect.ID, Status: store.Queued}); job.Status != store.Succeeded {
+		t.Errorf("%+v", job)
+	}
 }
 
 func TestJobThatCannotBeStoredIsStopped(t *testing.T) {
@@ -264,14 +325,12 @@ func TestJobThatCannotBeStoredIsStopped(t *testing.T) {
 }
 
 func TestJobWhoseUploadIsLostFails(t *testing.T) {
-	node := must(server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, JetStream: true, StoreDir: t.TempDir()}))
-	node.Start()
-	t.Cleanup(node.Shutdown)
-	r := newRigOn(t, store.Config{Cluster: store.Cluster{URL: node.ClientURL()}}, nil)
+	address := startNATS(t)
+	r := newRigOn(t, store.Config{Cluster: store.Cluster{URL: address}}, nil)
 	blocker := r.add("", blocks)
 	<-r.started
 	job := r.add("", solves)
-	conn := must(nats.Connect(node.ClientURL()))
+	conn := must(nats.Connect(address))
 	defer conn.Close()
 	must(0, must(must(jetstream.New(conn)).Stream(t.Context(), "SEGMENTD_FILES")).Purge(t.Context()))
 	must(r.Cancel(t.Context(), "", blocker.ID))

@@ -52,6 +52,9 @@ func (s *Service) submit(ctx context.Context, request Request, parent string) (J
 			return Job{}, err
 		}
 	}
+	if s.memory.indexIsFull() {
+		return Job{}, Refuse(StorageFull, "the server stores as many jobs as its memory allows; delete some, or lower its --retention, or raise its --memory-limit")
+	}
 	claim := s.Claim()
 	defer claim.Release()
 	if parent != "" {
