@@ -8,6 +8,11 @@ umask 022
 version=${1:?usage: deploy/release.sh VERSION [OS/ARCH...]}
 targets=("${@:2}")
 ((${#targets[@]})) || targets=(linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64)
+toolchain=$(sed -n 's/^toolchain //p' go.mod)
+if [[ $version != 0.0.0* ]] && ! printf '%s\n' "$toolchain" "$(go env GOVERSION)" | sort --version-sort --check=quiet; then
+  echo "$(go env GOVERSION) lacks the security fixes of $toolchain, which go.mod names: set GOTOOLCHAIN=auto, or build a trial as version 0.0.0" >&2
+  exit 1
+fi
 dist=$(realpath -m "${DIST:-dist}")
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
