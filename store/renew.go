@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,9 +57,11 @@ func (s *Store) renew(ctx context.Context, effort time.Duration) (err error) {
 			return err
 		}
 	}
+	// An unfinished job gets its next revision from its worker. In this order each block is read once.
+	old := s.index.finished(func(entry Entry) bool { return entry.Revision < s.renewal.fence })
+	slices.SortFunc(old, func(a, b Entry) int { return cmp.Compare(a.Revision, b.Revision) })
 	start := time.Now()
-	// An unfinished job gets its next revision from its worker.
-	for _, entry := range s.index.finished(func(entry Entry) bool { return entry.Revision < s.renewal.fence }) {
+	for _, entry := range old {
 		if time.Since(start) > effort {
 			return nil
 		}

@@ -1,8 +1,13 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"log/slog"
+	"path/filepath"
 	"time"
+
+	"segmentd/store"
 )
 
 // overhead is the client's time less the stages that the job reports.
@@ -59,14 +64,37 @@ func (r *run) throughput() error {
 	if err != nil {
 		return err
 	}
+	server.Kill()
+	expiry, err := timeRetention(filepath.Join(r.dir, "throughput"))
+	if err != nil {
+		return err
+	}
 	const jobs = rounds * batch
 	table("Sustained throughput (default requests, 481×321; the client shares the cores)", "Measure", "Value", "Target")
 	row("Library: decode and solve, a picture on each core", fmt.Sprintf("%.1f a second", jobs/bare.Seconds()), "")
 	row("Server: upload to downloaded labels", fmt.Sprintf("%.1f a second", jobs/served.Seconds()), "")
 	row("Server against library", fmt.Sprintf("%.0f%%", 100*bare.Seconds()/served.Seconds()), "85%")
 	row("Server CPU time per job", fmt.Sprintf("%.1f ms", 1000*metrics[0]/jobs), "")
+	row("Retention's time per job", milliseconds(expiry/jobs), "")
 	row("Stored per job, beyond the upload", fmt.Sprintf("%.1f kB", (metrics[1]+metrics[2])/jobs/1000-meanSize(tasks)/1000), "")
 	return nil
+}
+
+// timeRetention expires a whole store, with no time for overwriting, as under a load that leaves none.
+func timeRetention(dir string) (time.Duration, error) {
+	ctx := context.Background()
+	jobs, err := store.Open(ctx, store.Config{Dir: dir, Log: slog.Default()})
+	if err != nil {
+		return 0, err
+	}
+	defer jobs.Close()
+	// The first sweep also looks for what a crash left.
+	if err := jobs.Sweep(ctx, time.Time{}, 0); err != nil {
+		return 0, err
+	}
+	start := time.Now()
+	err = jobs.Sweep(ctx, start, 0)
+	return time.Since(start), err
 }
 
 func meanSize(tasks []task) (bytes float64) {
