@@ -49,16 +49,21 @@ func valuesOf(img image.Image, grey bool) *picture.Labels {
 	}
 	values := picture.NewLabels(img.Bounds().Dx(), img.Bounds().Dy())
 	picture.Rows(values.Width, values.Height, func(top, bottom int) {
-		dst, src := values.Pix[top*values.Width:bottom*values.Width], pix[step*top*values.Width:]
-		for i := range dst {
-			if deep {
-				dst[i] = binary.BigEndian.Uint16(src[step*i:])
-			} else {
-				dst[i] = uint16(src[step*i])
-			}
-		}
+		readValues(values.Pix[top*values.Width:bottom*values.Width], pix[step*top*values.Width:], step, deep)
 	})
 	return values
+}
+
+func readValues(dst []uint16, src []uint8, step int, deep bool) {
+	if deep {
+		for i := range dst {
+			dst[i] = binary.BigEndian.Uint16(src[step*i:])
+		}
+		return
+	}
+	for i := range dst {
+		dst[i] = uint16(src[step*i])
+	}
 }
 
 func clearHidden(values *picture.Labels, colours *picture.Picture) {

@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"encoding/binary"
 	"fmt"
 	"image"
 	"maps"
@@ -103,16 +102,15 @@ func valuesAreLabels(values *picture.Labels, colours *picture.Picture) bool {
 	if err != nil || sheet.Soft {
 		return false
 	}
-	if zeroIsBrush(values, colours, sheet.Ground) {
+	if zeroIsBrush(values, sheet) {
 		return false
 	}
 	return zero != nil || colours.Hidden == 0 && !hasMajority(values.Pix)
 }
 
-func zeroIsBrush(values *picture.Labels, colours *picture.Picture, ground brush.Colour) bool {
-	pix, blank := colours.Pix, binary.LittleEndian.Uint32(ground[:])
-	for i, value := range values.Pix {
-		if value == 0 && binary.LittleEndian.Uint32(pix[4*i:]) != blank && colours.Visible(i) {
+func zeroIsBrush(values *picture.Labels, sheet *brush.Sheet) bool {
+	for start, end := range sheet.Runs {
+		if c := sheet.At(start); c != sheet.Ground && c[3] != 0 && slices.Contains(values.Pix[start:end], 0) {
 			return true
 		}
 	}

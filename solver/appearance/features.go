@@ -90,7 +90,6 @@ type label struct {
 }
 
 func (v *View) measureSeeds(l *label) {
-	l.measures = newTable(v.nodes, measures)
 	m, mass := l.measures, v.massOf(l.seeds)
 	geodesic(m.column(pathOverContours), v.overContours, l.seeds, nil, 0.01)
 	geodesic(m.column(pathOverTree), v.overTree, l.seeds, nil, 0.02)

@@ -44,26 +44,33 @@ func (v *View) Ask(ctx context.Context, question Question) (*Inquiry, error) {
 	for g := range q.labels {
 		q.labels[g] = q.sow(g)
 	}
-	var hierarchy *multigrid.Hierarchy
-	sources, shift := q.sources()
-	parallel.Each(len(q.labels)+1, func(g int) {
-		if g == len(q.labels) {
-			hierarchy, err = multigrid.New(ctx, kernel.Laplacian{Graph: v.conducting, Shift: shift}, multigrid.Iteration)
+	parallel.Each(len(q.labels)+1, func(piece int) {
+		if piece == 0 {
+			err = q.interpolate(ctx)
 		} else if ctx.Err() == nil {
-			v.measureSeeds(&q.labels[g])
+			v.measureSeeds(&q.labels[piece-1])
 		}
 	})
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	diffuse(hierarchy, sources, func(g int) column { return q.labels[g].measures.column(harmonic) })
 	q.measureEnclosure()
 	return q, nil
 }
 
+// interpolate measures each label's share in the harmonic interpolation of the seeds.
+func (q *Inquiry) interpolate(ctx context.Context) error {
+	sources, shift := q.sources()
+	hierarchy, err := multigrid.New(ctx, kernel.Laplacian{Graph: q.conducting, Shift: shift}, multigrid.Iteration)
+	if err == nil {
+		diffuse(hierarchy, sources, func(g int) column { return q.labels[g].measures.column(harmonic) })
+	}
+	return err
+}
+
 // sow finds a label's marks and seeds.
 func (q *Inquiry) sow(g int) label {
-	l := label{marks: q.Groups[g], seeds: q.Groups[g]}
+	l := label{marks: q.Groups[g], seeds: q.Groups[g], measures: newTable(q.nodes, measures)}
 	if q.Box != nil {
 		l.marks = slices.DeleteFunc(slices.Clone(l.marks), func(node int32) bool { return q.offCentre(node, math.Max) > 1 })
 	}

@@ -6,6 +6,8 @@ import (
 	"iter"
 	"maps"
 	"slices"
+
+	"segmentd/solver/picture"
 )
 
 // Marks is a Set that fits its picture and does not contradict itself.
@@ -108,12 +110,9 @@ func (s Set) labelledRuns(width, height int) []Run {
 }
 
 func appendStrokes(runs []Run, y int32, row []uint16) []Run {
-	for x := 0; x < len(row); x++ {
-		if label, left := row[x], x; label != 0 {
-			for x+1 < len(row) && row[x+1] == label {
-				x++
-			}
-			runs = append(runs, Run{y, int32(left), int32(x + 1), int32(label)})
+	for left, right := 0, 0; left < len(row); left = right {
+		if right = left + picture.RunLength(row[left:]); row[left] != 0 {
+			runs = append(runs, Run{y, int32(left), int32(right), int32(row[left])})
 		}
 	}
 	return runs

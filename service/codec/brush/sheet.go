@@ -40,8 +40,7 @@ type Sheet struct {
 // Zero is the colour that a grey or palette file gives the value 0, or nil.
 func Survey(p *picture.Picture, zero *Colour) (*Sheet, error) {
 	s := &Sheet{width: p.Width, height: p.Height, pix: p.Pix, counts: map[Colour]int{}}
-	for start, end := 0, 0; start < p.Width*p.Height; start = end {
-		end = s.endOfRun(start, p.Width*p.Height)
+	for start, end := range s.Runs {
 		if s.counts[s.At(start)] += end - start; len(s.counts) > maxColours {
 			return nil, ErrTooMany
 		}
@@ -53,6 +52,15 @@ func Survey(p *picture.Picture, zero *Colour) (*Sheet, error) {
 
 // At is the colour of pixel i = y*width + x.
 func (s *Sheet) At(i int) Colour { return Colour(s.pix[4*i:]) }
+
+// Runs yields the first pixel of each stretch of one colour, and the pixel after its last.
+func (s *Sheet) Runs(yield func(start, end int) bool) {
+	for start, end := 0, 0; start < s.width*s.height; start = end {
+		if end = s.endOfRun(start, s.width*s.height); !yield(start, end) {
+			return
+		}
+	}
+}
 
 // endOfRun is the first pixel after start that has another colour, or the limit. Most of a sheet is long runs of ground.
 func (s *Sheet) endOfRun(start, limit int) int {
@@ -146,9 +154,9 @@ func (s *Sheet) Read() (labels *picture.Labels, colours []Colour, err error) {
 		return nil, nil, err
 	}
 	labels = picture.NewLabels(s.width, s.height)
-	for i := range labels.Pix {
-		if c := s.At(i); c != s.Ground && c != transparent {
-			labels.Pix[i] = labelOf[c.opaque()]
+	for start, end := range s.Runs {
+		if c := s.At(start); c != s.Ground && c != transparent {
+			picture.Fill(labels.Pix[start:end], labelOf[c.opaque()])
 		}
 	}
 	return labels, colours, nil

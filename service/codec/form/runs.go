@@ -3,7 +3,9 @@ package form
 import (
 	"image"
 	"iter"
+	"slices"
 
+	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/picture"
 )
 
@@ -64,11 +66,14 @@ func extents(labels *picture.Labels) []extent {
 }
 
 func highestLabel(labels *picture.Labels) int {
-	var highest uint16
-	for _, label := range labels.Pix {
-		if label > highest {
-			highest = label
+	const grain = 1 << 16
+	highest := make([]uint16, parallel.Pieces(len(labels.Pix), grain))
+	parallel.Ranges(len(labels.Pix), grain, func(lo, hi int) {
+		var own uint16
+		for rest := labels.Pix[lo:hi]; len(rest) > 0; rest = rest[picture.RunLength(rest):] {
+			own = max(own, rest[0])
 		}
-	}
-	return int(highest)
+		highest[lo/grain] = own
+	})
+	return int(slices.Max(highest))
 }

@@ -33,9 +33,13 @@ func decay(strength float32) float32 { return float32(math.Exp(float64(-strength
 func RegionGraph(g *region.Graph) *graph.Graph {
 	unit := float32(typicalBorder * math.Sqrt(float64(g.Width)*float64(g.Height)))
 	edges := make([]graph.Edge, len(g.Borders))
-	for i, b := range g.Borders {
-		left, right := g.Nodes[b.A].Descriptor(), g.Nodes[b.B].Descriptor()
-		strength := b.MeanStrength() + textureStrength*cue.Distance(left[:], right[:])
+	descriptors := make([]cue.Texture, len(g.Nodes))
+	for i := range descriptors {
+		descriptors[i] = g.Nodes[i].Descriptor()
+	}
+	for i := range g.Borders {
+		b := &g.Borders[i]
+		strength := b.MeanStrength() + textureStrength*cue.Distance(descriptors[b.A][:], descriptors[b.B][:])
 		edges[i] = graph.Edge{A: b.A, B: b.B, Weight: b.Length / unit * (decay(strength) + floor)}
 	}
 	return graph.FromEdges(len(g.Nodes), edges)

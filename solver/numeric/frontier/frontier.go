@@ -27,9 +27,12 @@ func (q *Queue) Pop() Entry {
 	nearest, last := heap[0], heap[n]
 	i := 0
 	for child := 1; child < n; child = 2*i + 1 {
-		if child+1 < n && heap[child+1].Distance < heap[child].Distance {
-			child++
+		// This compiles without a branch, which would often be mispredicted. heap[n] still holds last, and ends the walk.
+		right := 0
+		if heap[child+1].Distance < heap[child].Distance {
+			right = 1
 		}
+		child += right
 		if heap[child].Distance >= last.Distance {
 			break
 		}

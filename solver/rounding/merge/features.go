@@ -53,7 +53,9 @@ type profile struct {
 	texture             cue.Texture
 	textureRange        float32
 	x, y                float32
-	features            [14]float32
+	// histograms each sum to 1.
+	histograms [3][region.Bins]float32
+	features   [14]float32
 }
 
 func (j *modelJudge) updateProfiles(m *merger) {
@@ -81,6 +83,12 @@ func (j *modelJudge) updateProfiles(m *merger) {
 func (p *profile) complete(n *region.Node, s *scene) {
 	p.colour, p.texture = n.Mean(), n.Descriptor()
 	p.x, p.y = n.Centre()
+	perSample := 1 / n.Samples
+	for c := range p.histograms {
+		for bin, count := range &n.Histograms[c] {
+			p.histograms[c][bin] = count * perSample
+		}
+	}
 	var origin cue.Texture
 	norm := cue.Distance(p.texture[:], origin[:])
 	p.textureRange = root(n.SquaredTextureNorm/n.Samples - norm*norm)
@@ -137,7 +145,7 @@ func (j *modelJudge) describe(dst []float32, m *merger, e int32) {
 	f[13] = neural.Log2(abs(a.colour[0]-b.colour[0])+1) - 3
 	f[14] = neural.Log2(cue.Distance(a.colour[1:], b.colour[1:])+0.5) - 2.5
 	for c := range 3 {
-		f[15+2*c], f[16+2*c] = compareHistograms(&nodeA.Histograms[c], &nodeB.Histograms[c], 1/nodeA.Samples, 1/nodeB.Samples)
+		f[15+2*c], f[16+2*c] = compareHistograms(&a.histograms[c], &b.histograms[c])
 	}
 	f[21] = texture/1.2 - 1.5
 	f[22] = neural.Log2((texture + 0.05) / (a.textureRange + b.textureRange + 0.1))
@@ -171,10 +179,10 @@ func (j *modelJudge) describe(dst []float32, m *merger, e int32) {
 }
 
 // compareHistograms gives features for the mass that two histograms do not share, and for how far it must move.
-func compareHistograms(a, b *[region.Bins]float32, perA, perB float32) (unshared, moved float32) {
+func compareHistograms(a, b *[region.Bins]float32) (unshared, moved float32) {
 	var carried float32
 	for i := range a {
-		d := a[i]*perA - b[i]*perB
+		d := a[i] - b[i]
 		carried += d
 		unshared += abs(d)
 		moved += abs(carried)

@@ -37,7 +37,13 @@ func (m *merger) offers(limit int) []offer {
 // balance is about the smaller of two sizes.
 func balance(a, b float32) float32 { return a * b / (a + b) }
 
-func root(x float32) float32 { return float32(math.Sqrt(float64(max(x, 0)))) }
+// root is 0 for a number that rounding has made negative. A branch is cheaper here than max.
+func root(x float32) float32 {
+	if x <= 0 {
+		return 0
+	}
+	return float32(math.Sqrt(float64(x)))
+}
 
 // strangers lists allowed pairs of clusters: all of them if the clusters are few, and otherwise those that
 // are close when sorted by part and by how unlike the first cluster they are.
