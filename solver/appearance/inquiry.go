@@ -127,9 +127,9 @@ func (q *Inquiry) offCentre(node int32, norm func(x, y float64) float64) float32
 func (q *Inquiry) sources() (sources [][]float32, shift []float32) {
 	const firm, loose, leak = 10, 0.05, 1e-6
 	shift = slices.Repeat([]float32{leak}, q.nodes)
-	for g, l := range q.labels {
+	for g := range q.labels {
 		source := make([]float32, q.nodes)
-		for _, node := range l.seeds {
+		for _, node := range q.labels[g].seeds {
 			source[node] = loose
 		}
 		for _, node := range q.Groups[g] {
