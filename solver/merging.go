@@ -1,10 +1,13 @@
 package solver
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"segmentd/solver/graph"
+	"segmentd/solver/numeric/disjoint"
+	"segmentd/solver/region"
 	"segmentd/solver/rounding/enforce"
 	"segmentd/solver/rounding/merge"
 )
@@ -40,8 +43,8 @@ func (c *cutting) roundByMerging(ctx context.Context) (err error) {
 	return err
 }
 
-// withHeadStart adds a must-link between unmarked neighbours of one leaf and one part, which spares each
-// refinement the merges that marks do not change. It adds none if that would cost the hierarchy a level.
+// withHeadStart adds a must-link between unmarked neighbours of one leaf and one part, which spares each refinement
+// the merges that marks do not change. It takes the faintest borders first, and stops before it costs the hierarchy a level.
 func (c *cutting) withHeadStart(part []int32) graph.Links {
 	if c.leaves == nil || c.regions == nil {
 		return c.links
@@ -50,15 +53,21 @@ func (c *cutting) withHeadStart(part []int32) graph.Links {
 	for _, node := range namedBy(links) {
 		marked[node] = true
 	}
-	links.Must = slices.Clone(links.Must)
+	var inner []*region.Border
 	for i := range c.regions.Borders {
-		a, b := c.regions.Borders[i].A, c.regions.Borders[i].B
-		if c.leaves[a] == c.leaves[b] && part[a] == part[b] && !marked[a] && !marked[b] {
-			links.Must = append(links.Must, [2]int32{a, b})
+		if b := &c.regions.Borders[i]; c.leaves[b.A] == c.leaves[b.B] && part[b.A] == part[b.B] && !marked[b.A] && !marked[b.B] {
+			inner = append(inner, b)
 		}
 	}
-	if !fits(MaxK, len(part), links) {
-		return c.links
+	slices.SortFunc(inner, func(a, b *region.Border) int { return cmp.Compare(a.MeanStrength(), b.MeanStrength()) })
+	_, count := links.Sets(len(part))
+	links.Must = slices.Clone(links.Must)
+	joined := disjoint.New(len(part))
+	for _, border := range inner {
+		if a, b := joined.Find(border.A), joined.Find(border.B); a != b && count > MaxK {
+			joined.Join(a, b)
+			links.Must, count = append(links.Must, [2]int32{a, b}), count-1
+		}
 	}
 	return links
 }
