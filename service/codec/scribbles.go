@@ -128,8 +128,8 @@ func hasMajority(values []uint16) bool {
 // tally counts each label's pixels, and asks for its colour at the first of them.
 func tally(labels *picture.Labels, colourOf func(label uint16, pixel int) brush.Colour) []Brush {
 	all := map[uint16]Brush{}
-	for i, length := 0, 0; i < len(labels.Pix); i += length {
-		length = picture.RunLength(labels.Pix[i:])
+	for i := 0; i < len(labels.Pix); {
+		length := picture.RunLength(labels.Pix[i:])
 		if label := labels.Pix[i]; label != 0 {
 			b, known := all[label]
 			if !known {
@@ -138,6 +138,7 @@ func tally(labels *picture.Labels, colourOf func(label uint16, pixel int) brush.
 			b.Pixels += length
 			all[label] = b
 		}
+		i += length
 	}
 	brushes := slices.AppendSeq([]Brush{}, maps.Values(all))
 	slices.SortFunc(brushes, func(a, b Brush) int { return a.Label - b.Label })

@@ -110,10 +110,12 @@ func (s Set) labelledRuns(width, height int) []Run {
 }
 
 func appendStrokes(runs []Run, y int32, row []uint16) []Run {
-	for left, right := 0, 0; left < len(row); left = right {
-		if right = left + picture.RunLength(row[left:]); row[left] != 0 {
+	for left := 0; left < len(row); {
+		right := left + picture.RunLength(row[left:])
+		if row[left] != 0 {
 			runs = append(runs, Run{y, int32(left), int32(right), int32(row[left])})
 		}
+		left = right
 	}
 	return runs
 }

@@ -55,10 +55,12 @@ func (s *Sheet) At(i int) Colour { return Colour(s.pix[4*i:]) }
 
 // Runs yields the first pixel of each stretch of one colour, and the pixel after its last.
 func (s *Sheet) Runs(yield func(start, end int) bool) {
-	for start, end := 0, 0; start < s.width*s.height; start = end {
-		if end = s.endOfRun(start, s.width*s.height); !yield(start, end) {
+	for start := 0; start < s.width*s.height; {
+		end := s.endOfRun(start, s.width*s.height)
+		if !yield(start, end) {
 			return
 		}
+		start = end
 	}
 }
 

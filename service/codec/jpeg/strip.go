@@ -77,11 +77,12 @@ func (s *strip) clear(n int) {
 func (s *strip) paint(pix []uint8, first, n int) {
 	f := s.file
 	across, _ := f.mcus()
-	for from, to := 0, 0; from < n; from = to {
+	for from := 0; from < n; {
 		x, y := (first+from)%across, (first+from)/across
-		to = min(n, from+across-x)
+		to := min(n, from+across-x)
 		s.transform(from, to)
 		s.colour(pix, image.Rect(8*f.across*x, 8*f.down*y, min(f.Width, 8*f.across*(x+to-from)), min(f.Height, 8*f.down*(y+1))))
+		from = to
 	}
 	s.clear(n)
 }

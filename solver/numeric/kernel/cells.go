@@ -26,8 +26,8 @@ func Product(dst, start, a, b []float32, l Layout) {
 		return
 	}
 	last := l.Rows - 1
-	for c, groups := 0, 0; c < l.Columns; c += groups * TileColumns {
-		groups = min(len(vector.Products), (l.Columns-c)/TileColumns)
+	for c := 0; c < l.Columns; c += len(vector.Products) * TileColumns {
+		groups := min(len(vector.Products), (l.Columns-c)/TileColumns)
 		vector.Products[groups-1](abi.Cells{
 			Dst: address(dst[c:], l.Rows*l.Columns-c), Start: address(start[c:], last*l.StartRow+l.Columns-c),
 			A: address(a, last*l.ARow+(l.Runs-1)*l.ARun+(l.Steps-1)*l.AStep+1), B: address(b[c:], l.Runs*l.Steps*l.Columns-c),
