@@ -36,6 +36,24 @@ func ExampleSegment() {
 	// 3 [60 0 30 60] #ed2939
 }
 
+func ExampleSegments() {
+	result, err := solver.Segment(context.Background(), flag(), solver.Options{K: 2})
+	if err != nil {
+		log.Fatal(err)
+	}
+	recut, err := result.Hierarchy.Cut(3)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, segment := range solver.Segments(flag(), recut) {
+		fmt.Println(segment.Area, segment.MeanColor)
+	}
+	// Unordered output:
+	// 1800 #002395
+	// 1800 #ffffff
+	// 1800 #ed2939
+}
+
 func ExamplePrepared() {
 	prepared := solver.Prepare(flag())
 	marks := constraint.Set{Groups: []constraint.Group{

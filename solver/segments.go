@@ -19,7 +19,11 @@ type SegmentInfo struct {
 	MeanColor string `json:"mean_color"`
 }
 
-// measure describes each label but 0, in ascending order.
+// Segments describes each label but 0 of a map that has the image's size, such as a recut, in ascending order.
+func Segments(img image.Image, labels *picture.Labels) []SegmentInfo {
+	return measure(picture.From(img), labels)
+}
+
 func measure(pic *picture.Picture, labels *picture.Labels) []SegmentInfo {
 	var mutex sync.Mutex
 	totals := tallies{}
