@@ -15,6 +15,7 @@ import (
 	"segmentd"
 	"segmentd/api/web"
 	"segmentd/service"
+	"segmentd/service/codec/form"
 )
 
 // Config holds the settings of the HTTP layer.
@@ -78,8 +79,8 @@ func (s *server) jobRoutes(router chi.Router) {
 	router.Post("/v1/jobs/{id}/cancel", s.handle(s.cancel))
 	router.Post("/v1/jobs/{id}/refine", s.handle(s.refine))
 	router.Get("/v1/jobs/{id}/events", s.handle(s.events))
-	for _, form := range service.Forms {
-		router.Get("/v1/jobs/{id}/"+form.Name, s.explainConditions(s.handle(s.download(form))))
+	for _, f := range form.All {
+		router.Get("/v1/jobs/{id}/"+f.Name, s.explainConditions(s.handle(s.download(f))))
 	}
 }
 

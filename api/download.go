@@ -11,11 +11,12 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"segmentd/service"
+	"segmentd/service/codec/form"
 	"segmentd/solver"
 	"segmentd/solver/constraint"
 )
 
-func (s *server) download(f service.Form) handler {
+func (s *server) download(f form.Form) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		choice, err := readChoice(r, f)
 		if err != nil {
@@ -46,7 +47,7 @@ func (s *server) download(f service.Form) handler {
 	}
 }
 
-func readChoice(r *http.Request, f service.Form) (choice service.Choice, err error) {
+func readChoice(r *http.Request, f form.Form) (choice service.Choice, err error) {
 	query, err := readQuery(r, f.Params()...)
 	if err != nil {
 		return choice, err

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"testing"
 
-	"segmentd/service"
 	"segmentd/service/codec"
+	"segmentd/service/codec/form"
 	"segmentd/store"
 )
 
@@ -23,10 +23,10 @@ func TestLifeOfAJob(t *testing.T) {
 	accepted := r.send(202, "POST /v1/segment?k=4&embedding=true", parts("image@holiday.png", photo), "X-Plain", "yes")
 	path := accepted.header.Get("Location")
 	job := r.get(200, path+"?wait=60").job()
-	if job.Status != store.Succeeded || len(job.Links) != 2+len(service.Forms) {
+	if job.Status != store.Succeeded || len(job.Links) != 2+len(form.All) {
 		t.Fatalf("%+v", job)
 	}
-	for _, f := range service.Forms {
+	for _, f := range form.All {
 		file := r.get(200, path+"/"+f.Name)
 		mentions(t, file.header.Get("Content-Disposition"), "holiday.")
 		r.get(304, path+"/"+f.Name, "If-None-Match", "W/"+file.header.Get("ETag"))

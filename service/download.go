@@ -17,7 +17,7 @@ import (
 
 // Choice is one form of a job's result.
 type Choice struct {
-	Form    Form
+	Form    form.Form
 	Options form.Options
 	K       int // where to cut the hierarchy; 0 for the job's own labels
 }
@@ -25,8 +25,8 @@ type Choice struct {
 // source names the stored file that the choice is made from, and tells whether that is the answer already.
 func (c Choice) source() (file string, asItIs bool) {
 	switch {
-	case c.Form.file != "":
-		return c.Form.file, true
+	case c.Form.Parameter != "":
+		return c.Form.Parameter, true
 	case c.K != 0:
 		return hierarchyFile, false
 	default:
@@ -57,8 +57,8 @@ func (s *Service) Download(ctx context.Context, owner, id string, choice Choice)
 		err = Refuse(NoResult, "the job failed and has no result: %s", job.Failure.Detail)
 	case job.Status == store.Cancelled:
 		err = Refuse(NoResult, "the job was cancelled and has no result; refine it to run it again")
-	case choice.Form.missingFrom(job):
-		err = Refuse(NotFound, "the job kept no %[1]s; refine it with %[1]s=true", choice.Form.parameter)
+	case missing(choice.Form, job):
+		err = Refuse(NotFound, "the job kept no %[1]s; refine it with %[1]s=true", choice.Form.Parameter)
 	case choice.K != 0 && !hasHierarchy:
 		err = Refuse(Unprocessable, "k: the job has no hierarchy to cut; refine it with k=%d, or with rounding=merge", choice.K)
 	}

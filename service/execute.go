@@ -101,7 +101,8 @@ func encode(result *solver.Result, account summary.Result, fileName string) (out
 		return outcome{}, err
 	}
 	var labels bytes.Buffer
-	if err := storedLabels.Encode(&labels, form.Source{Labels: result.Labels}, form.Options{}); err != nil {
+	source := form.Source{Labels: result.Labels, Embedding: result.Embedding}
+	if err := storedLabels.Encode(&labels, source, form.Options{}); err != nil {
 		return outcome{}, err
 	}
 	out.files[labelsFile] = labels.Bytes()
@@ -110,13 +111,15 @@ func encode(result *solver.Result, account summary.Result, fileName string) (out
 			return outcome{}, err
 		}
 	}
-	if grid := result.Embedding; grid != nil {
-		const header, floatBytes = 256, 4
-		array := bytes.NewBuffer(make([]byte, 0, header+floatBytes*grid.Width*grid.Height*grid.Rows.Dims))
-		if err := form.WriteEmbedding(array, grid.Height, grid.Width, grid.Rows); err != nil {
+	for _, f := range form.All {
+		if !f.AskedFor(result.Params.Options) {
+			continue
+		}
+		var content bytes.Buffer
+		if err := f.Encode(&content, source, form.Options{}); err != nil {
 			return outcome{}, err
 		}
-		out.files[embeddingFile] = array.Bytes()
+		out.files[f.Parameter] = content.Bytes()
 	}
 	return out, nil
 }

@@ -10,7 +10,7 @@ import (
 	"segmentd/store"
 )
 
-// The names of a job's files are part of the stored format.
+// The names of a job's files are part of the stored format. A form that only a solve can make is stored under its Parameter.
 const (
 	nameFile        = "name" // of the uploaded picture
 	imageFile       = "image"
@@ -20,7 +20,6 @@ const (
 	summaryFile   = "summary"   // summary.Result, as JSON
 	labelsFile    = "labels"    // labels.png
 	hierarchyFile = "hierarchy" // solver.Hierarchy
-	embeddingFile = "embedding" // embedding.npy
 )
 
 func truthFile(i int) string { return "truth" + strconv.Itoa(i) }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"segmentd/service/codec/form"
 	"segmentd/store"
 )
 
@@ -23,7 +24,7 @@ type Job struct {
 	Progress      store.Progress  `json:"progress"`
 	Result        json.RawMessage `json:"result"` // a summary.Result
 	Failure       *Error          `json:"-"`
-	Forms         []Form          `json:"-"` // that can be downloaded
+	Forms         []form.Form     `json:"-"` // that can be downloaded
 }
 
 // owned hides other owners' jobs as if they did not exist.

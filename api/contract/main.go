@@ -11,7 +11,7 @@ import (
 	"strings"
 	"text/template"
 
-	"segmentd/service"
+	"segmentd/service/codec/form"
 	"segmentd/solver"
 )
 
@@ -24,7 +24,7 @@ func main() {
 	}
 	contract := template.Must(template.New("").Funcs(template.FuncMap{
 		"parameters": solver.Parameters,
-		"forms":      func() []service.Form { return service.Forms },
+		"forms":      func() []form.Form { return form.All },
 		"join":       strings.Join,
 		"number":     func(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) },
 		"operation":  func(name string) string { return strings.ReplaceAll(name, ".", "_") },

@@ -67,15 +67,13 @@ func (l local) solve(ctx context.Context, t task) (account, [][]byte, error) {
 type summary = served.Result
 
 func (t task) encode(result *solver.Result, photo *image.NRGBA) (contents [][]byte, err error) {
-	source := form.Source{Labels: result.Labels, FileName: t.fileName, Picture: func() (*image.NRGBA, error) { return photo, nil }}
+	source := form.Source{
+		Labels: result.Labels, Embedding: result.Embedding, FileName: t.fileName,
+		Picture: func() (*image.NRGBA, error) { return photo, nil },
+	}
 	for _, f := range t.forms {
 		var content bytes.Buffer
-		if f.Name == form.Embedding.Name {
-			err = form.WriteEmbedding(&content, result.Embedding.Height, result.Embedding.Width, result.Embedding.Rows)
-		} else {
-			err = f.Encode(&content, source, t.formOptions)
-		}
-		if err != nil {
+		if err := f.Encode(&content, source, t.formOptions); err != nil {
 			return nil, err
 		}
 		contents = append(contents, content.Bytes())

@@ -128,7 +128,7 @@ func (c *picturesCommand) chooseTarget(w *worker) (err error) {
 	case c.Out == stdio, ext == want, ext == ".json" && want == ".geojson":
 		w.file = c.Out
 		return nil
-	case batch.IsPictureExtension(ext), slices.ContainsFunc(allForms, func(f form.Form) bool { return filepath.Ext(f.Name) == ext }):
+	case batch.IsPictureExtension(ext), slices.ContainsFunc(form.All, func(f form.Form) bool { return filepath.Ext(f.Name) == ext }):
 		return usage("-o %s: %s needs a name that ends in %s; choose another --form, or end a folder's name with /", c.Out, first.Name, want)
 	}
 	w.folder, err = batch.OpenFolder(c.Out)
@@ -172,8 +172,10 @@ func (c *picturesCommand) checkFlags() error {
 
 func (c *picturesCommand) chooseForms() (forms []form.Form, err error) {
 	names := c.Form
-	if c.Options.Embedding {
-		names = append(names, form.Embedding.Name)
+	for _, f := range form.All {
+		if f.AskedFor(c.Options) {
+			names = append(names, f.Name)
+		}
 	}
 	for _, name := range names {
 		f, err := findForm(name)
@@ -183,7 +185,11 @@ func (c *picturesCommand) chooseForms() (forms []form.Form, err error) {
 		if !slices.ContainsFunc(forms, func(other form.Form) bool { return other.Name == f.Name }) {
 			forms = append(forms, f)
 		}
-		c.Options.Embedding = c.Options.Embedding || f.Name == form.Embedding.Name
+		if f.Parameter != "" {
+			if err := c.Options.Set(f.Parameter, "true"); err != nil {
+				return nil, err
+			}
+		}
 	}
 	return forms, nil
 }

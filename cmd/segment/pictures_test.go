@@ -23,6 +23,7 @@ import (
 	"segmentd/sample"
 	"segmentd/service"
 	"segmentd/service/codec"
+	"segmentd/service/codec/form"
 	"segmentd/solver"
 	"segmentd/store"
 )
@@ -141,7 +142,7 @@ func TestTheServerGivesTheSameFiles(t *testing.T) {
 				t.Errorf("%s: %s differs", options, path)
 			}
 		}
-		if len(outcomes[0].Files) != len(allForms) || !bytes.Equal(outcomes[0].Params, outcomes[1].Params) || outcomes[1].JobID == "" {
+		if len(outcomes[0].Files) != len(form.All) || !bytes.Equal(outcomes[0].Params, outcomes[1].Params) || outcomes[1].JobID == "" {
 			t.Errorf("%s: here %s, there %s", options, here.out, there.out)
 		}
 	}

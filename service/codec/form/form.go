@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"segmentd/solver"
 	"segmentd/solver/picture"
 )
 
@@ -22,6 +23,8 @@ type Source struct {
 	Picture func() (*image.NRGBA, error)
 	// FileName is the picture's name, for the forms that record it.
 	FileName string
+	// Embedding is that of the result, if it has one.
+	Embedding *solver.Embedding
 }
 
 // Options are the choices that some forms have. The zero value is the defaults.
@@ -41,6 +44,8 @@ type Form struct {
 	NeedsLabel bool
 	// HasDepth tells that the form follows Options.Depth.
 	HasDepth bool
+	// Parameter is set for a form that cannot be drawn from the labels. It names the solver's switch that keeps what the form shows.
+	Parameter string
 
 	write func(io.Writer, Source, Options) error
 	// bytesPerRun is the memory that write takes for each stretch of one label in a row.
@@ -57,10 +62,25 @@ var All = []Form{
 	{Name: "coco.json", MediaType: "application/json", write: writeCOCO},
 	{Name: "segments.geojson", MediaType: "application/geo+json", write: writeGeoJSON, bytesPerRun: polygonBytes},
 	{Name: "picture.png", MediaType: "image/png", write: writePicture},
+	{Name: "embedding.npy", MediaType: "application/octet-stream", Parameter: "embedding", write: writeEmbedding},
 }
 
-// Embedding is the one form that is not made from the labels. WriteEmbedding writes it, in place of Encode.
-var Embedding = Form{Name: "embedding.npy", MediaType: "application/octet-stream"}
+// AskedFor reports whether the form is one that only a solve can make, and the options ask for it.
+func (f Form) AskedFor(o solver.Options) bool { return o.Given()[f.Parameter] != "" }
+
+// Params names the query parameters that a download of the form takes.
+func (f Form) Params() (names []string) {
+	if f.Parameter == "" {
+		names = append(names, "k")
+	}
+	if f.HasDepth {
+		names = append(names, "depth")
+	}
+	if f.NeedsLabel {
+		names = append(names, "label")
+	}
+	return names
+}
 
 // Lookup finds the form with a name such as "labels.png".
 func Lookup(name string) (Form, bool) {

@@ -218,6 +218,8 @@ func BenchmarkForms(b *testing.B) {
 	measure("jpeg.Decode", func() error { _, err := jpeg.Decode(bytes.NewReader(file.Bytes())); return err })
 	measure("codec.Decode", func() error { _, err := codec.Decode(file.Bytes(), codec.DefaultLimits); return err })
 	for _, f := range All {
-		measure(f.Name, func() error { return f.Encode(io.Discard, sourceOf(photo, labels), Options{}) })
+		if f.Parameter == "" {
+			measure(f.Name, func() error { return f.Encode(io.Discard, sourceOf(photo, labels), Options{}) })
+		}
 	}
 }

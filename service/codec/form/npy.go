@@ -2,13 +2,12 @@ package form
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
 	"strings"
-
-	"segmentd/solver/embedding"
 )
 
 // npyHeader opens an array in version 1.0 of NumPy's format, whose data starts at a multiple of 64 bytes.
@@ -34,11 +33,18 @@ func writeLabelArray(w io.Writer, s Source, _ Options) error {
 	return out.Flush()
 }
 
-// WriteEmbedding writes embedding.npy: float32 of shape (rows, columns, dimensions).
-// The points lie row by row on the grid.
-func WriteEmbedding(w io.Writer, rows, columns int, points *embedding.Rows) error {
+// writeEmbedding writes float32 of shape (rows, columns, dimensions).
+func writeEmbedding(w io.Writer, s Source, _ Options) error {
+	if s.Embedding == nil {
+		return &OptionError{"embedding", "the result kept none; solve with embedding=true"}
+	}
+	rows, columns, points := s.Embedding.Height, s.Embedding.Width, s.Embedding.Rows
+	header := npyHeader("<f4", fmt.Sprintf("%d, %d, %d", rows, columns, points.Dims))
+	if buffer, ok := w.(*bytes.Buffer); ok { // Doubling would take several times the memory of a large array.
+		buffer.Grow(len(header) + 4*rows*columns*points.Dims)
+	}
 	out := bufio.NewWriterSize(w, 64<<10)
-	_, _ = out.Write(npyHeader("<f4", fmt.Sprintf("%d, %d, %d", rows, columns, points.Dims))) // Flush reports a failure.
+	_, _ = out.Write(header) // Flush reports a failure.
 	point := make([]byte, 4*points.Dims)
 	for i := range rows * columns {
 		for c, v := range points.Row(i) {
