@@ -56,7 +56,11 @@ type file struct {
 	// bytesPerPixel is what decode allocates, and setupBytes what it needs whatever the size.
 	bytesPerPixel, setupBytes int64
 	// short tells that the file holds too little data for the size that it declares.
-	short  bool
+	short bool
+	// cutOff, if set, looks for a truncation that the headers cannot show. It may cost as much as decode.
+	cutOff func() bool
+	// scans counts those of a JPEG.
+	scans  int
 	decode func() (image.Image, error)
 }
 
@@ -99,7 +103,7 @@ func open(data []byte, limits Limits) (*file, error) {
 	case int64(f.width) > limits.MaxPixels/int64(f.height):
 		return nil, refuse(TooLarge, "%dx%d is %.4g megapixels, over the limit of %.4g; scale the picture down",
 			f.width, f.height, float64(f.width)*float64(f.height)/1e6, float64(limits.MaxPixels)/1e6)
-	case f.short:
+	case f.short, f.cutOff != nil && f.cutOff():
 		return nil, truncated(f.format)
 	}
 	return f, nil

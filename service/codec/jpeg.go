@@ -20,7 +20,7 @@ func walkJPEG(data []byte) (*file, error) {
 	}
 	f := &file{
 		format: "JPEG", width: j.Width, height: j.Height, orientation: exifOrientation(j.Exif), lossy: true,
-		setupBytes: j.WorkBytes(), short: j.Short, decode: j.Decode,
+		setupBytes: j.WorkBytes(), short: j.Short, cutOff: j.CutOff, scans: j.Scans(), decode: j.Decode,
 	}
 	if f.colours.Profile = j.Profile; j.CMYK() {
 		f.bytesPerPixel = 4

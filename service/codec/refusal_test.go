@@ -64,6 +64,22 @@ func TestTruncatedFilesAreRefusedFromTheirHeaders(t *testing.T) {
 	}
 }
 
+func TestJPEGNeedsNoEndMarker(t *testing.T) {
+	file := asJPEG(scene())
+	wantPicture(t, file[:len(file)-2], decode(t, file).Image, 0, "")
+}
+
+func TestTIFFsThatWouldDecodeForMinutesAreRefused(t *testing.T) {
+	for want, fields := range map[string]tags{
+		"65536 JPEG strips": {tagHeight: {maxTIFFScans + 1}, tagRowsPerStrip: {1}},
+		"past its edges":    {tagHeight: {1 << 20}, tagTileWidth: {1024}, tagTileHeight: {1024}},
+	} {
+		fields[tagCompression] = []int{7}
+		_, err := Probe(rawTIFF(fields, asJPEG(scene())), DefaultLimits)
+		wantRefusal(t, err, TooLarge, want)
+	}
+}
+
 func TestHalfAPictureWithAnEndIsRefused(t *testing.T) {
 	photo := asJPEG(scene())
 	for _, file := range [][]byte{

@@ -66,7 +66,11 @@ func walkTIFF(data []byte) (*file, error) {
 		orientation: orientation(tags.first(tagOrientation, 1)), grey: p.photometric <= tiffBlackIsZero,
 		bytesPerPixel: int64(max(8, p.bits)/8) * int64(4*min(2, p.samples)+p.samples), decode: p.decode, lossy: p.jpeg(),
 	}
-	if p.jpeg() { // A strip may be the whole file. It is copied behind its tables, and again without its stuffed bytes.
+	if p.jpeg() {
+		if err := p.checkJPEGWork(); err != nil {
+			return nil, err
+		}
+		// A strip may be the whole file. It is copied behind its tables, and again without its stuffed bytes.
 		f.setupBytes = 2 * int64(len(data))
 	}
 	f.colours.Profile = tags.fields[tagProfile].data

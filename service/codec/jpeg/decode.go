@@ -16,13 +16,12 @@ func (f *File) Decode() (image.Image, error) {
 	if f.Short {
 		return nil, ErrTruncated
 	}
-	scanners := make([]*scanner, len(f.scans))
-	parallel.Each(len(scanners), func(i int) { scanners[i] = f.newScanner(f.scans[i]) })
+	scanners := f.newScanners()
 	bounds, pix := image.Rect(0, 0, f.Width, f.Height), pages.Scratch[byte](4*f.Width*f.Height)
 	var sound bool
 	switch first := scanners[0]; {
 	case f.layered():
-		sound = f.readLayers(pix, scanners)
+		sound = f.readLayers(scanners, func(row *strip, first, length int) { row.paint(pix, first, length) })
 	case first.damaged:
 	case len(first.bounds) > 2:
 		sound = f.readIntervals(pix, first)
@@ -38,12 +37,18 @@ func (f *File) Decode() (image.Image, error) {
 	return &image.NRGBA{Pix: pix, Stride: 4 * f.Width, Rect: bounds}, nil
 }
 
+func (f *File) newScanners() []*scanner {
+	scanners := make([]*scanner, len(f.scans))
+	parallel.Each(len(scanners), func(i int) { scanners[i] = f.newScanner(f.scans[i]) })
+	return scanners
+}
+
 // layered reports whether a pixel may depend on several scans.
 func (f *File) layered() bool { return f.progressive || len(f.scans) > 1 }
 
 // readLayers moves the rows of MCUs through an assembly line. At each step every scan reads a row of its own,
-// beside the painting of the row that has passed them all. So the coefficients of only a few rows are held.
-func (f *File) readLayers(pix []uint8, scanners []*scanner) (sound bool) {
+// beside finish, which must clear the row that has passed them all. So the coefficients of only a few rows are held.
+func (f *File) readLayers(scanners []*scanner, finish func(row *strip, first, length int)) (sound bool) {
 	across, down := f.mcus()
 	line := make([]*strip, min(down, len(scanners)+1))
 	for i := range line {
@@ -54,7 +59,7 @@ func (f *File) readLayers(pix []uint8, scanners []*scanner) (sound bool) {
 			switch row := step - stage; {
 			case row < 0 || row >= down:
 			case stage == len(scanners):
-				line[row%len(line)].paint(pix, row*across, across)
+				finish(line[row%len(line)], row*across, across)
 			default:
 				f.readRow(line[row%len(line)], scanners[stage], row)
 			}

@@ -32,13 +32,14 @@ type File struct {
 	Width, Height int
 	// Exif is the first EXIF block, and Profile the ICC profile. Either may be nil.
 	Exif, Profile []byte
-	// Short tells that the file has no end, or too few bytes for its size.
+	// Short tells that the file lacks scans, or has too few bytes for its size.
 	Short bool
 
 	components []component
 	// across and down are the blocks in an MCU of the finest component.
 	across, down int
 	progressive  bool
+	ended        bool
 	scans        []scan
 	jfif         bool
 	// adobe is the colour transform that Adobe's segment names, if there is one.
@@ -63,7 +64,7 @@ type tables struct {
 
 // Read checks a file's headers, without decoding a pixel. The File refers to data.
 func Read(data []byte) (*File, error) {
-	f, current := &File{Short: true}, tables{huffman: standardHuffman()}
+	f, current := &File{}, tables{huffman: standardHuffman()}
 	var profile [256][]byte
 	for s := range segments(data) {
 		var err error
@@ -81,9 +82,7 @@ func Read(data []byte) (*File, error) {
 		case s.marker == markStart:
 			err = errors.New("another picture starts inside it")
 		case s.marker == markEnd:
-			const pixelsPerBit = 4 * 64 // Even a blank block of subsampled chroma takes a bit.
-			f.Short = slices.ContainsFunc(f.components, func(c component) bool { return c.steps == nil }) ||
-				int64(f.Width)*int64(f.Height) > 8*pixelsPerBit*int64(len(data))
+			f.ended = true
 		default:
 			f.readMetadata(s, &profile)
 		}
@@ -97,6 +96,9 @@ func Read(data []byte) (*File, error) {
 	case f.CMYK() && f.adobe == nil:
 		return nil, UnsupportedError("JPEG with four channels and no word of their meaning")
 	}
+	const pixelsPerBit = 4 * 64 // Even a blank block of subsampled chroma takes a bit.
+	f.Short = slices.ContainsFunc(f.components, func(c component) bool { return c.steps == nil }) ||
+		int64(f.Width)*int64(f.Height) > 8*pixelsPerBit*int64(len(data)) || !f.ended && !f.hasAllScans()
 	f.Profile = slices.Concat(profile[:]...)
 	return f, nil
 }
@@ -171,6 +173,9 @@ func (t *tables) readSteps(body []byte) error {
 	}
 	return nil
 }
+
+// Scans is the number of passes over the picture.
+func (f *File) Scans() int { return len(f.scans) }
 
 // CMYK reports whether the picture is in four inks.
 func (f *File) CMYK() bool { return len(f.components) == 4 }

@@ -142,6 +142,34 @@ func TestDamageIsReported(t *testing.T) {
 	}
 }
 
+func TestOnlyTheEndMarkerMayBeMissing(t *testing.T) {
+	whole := func(data []byte) bool {
+		f, err := Read(data)
+		return err == nil && !f.Short && !f.CutOff()
+	}
+	for _, name := range variants {
+		file := saved(t, name)
+		end := len(file) - 2
+		want, _ := decode(file)
+		for _, length := range []int{end, end + 1} {
+			if got, err := decode(file[:length]); !whole(file[:length]) || err != nil || !bytes.Equal(samples(got), samples(want)) {
+				t.Errorf("%s without its last %d bytes is refused or differs: %v", name, len(file)-length, err)
+			}
+		}
+		for length := end - 1; length > 0; length -= 1 + (end-length)/20 {
+			if whole(file[:length]) {
+				t.Errorf("%s passes with %d of %d bytes", name, length, len(file))
+			}
+		}
+		if lastScan := bytes.LastIndex(file, []byte{0xff, markScan}); whole(file[:lastScan]) {
+			t.Errorf("%s passes without its last scan", name)
+		}
+		if whole(append(file[:end-20], make([]byte, 4096)...)) {
+			t.Errorf("%s passes with zeros for its end", name)
+		}
+	}
+}
+
 var photo = flag.String("photo", "testdata/baseline.jpg", "the file that BenchmarkDecode reads")
 
 func BenchmarkDecode(b *testing.B) {
