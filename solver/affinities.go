@@ -21,8 +21,8 @@ type affinity struct {
 	regions func(*job, context.Context, regionNodes) (*graph.Graph, error)
 	// cued says that on pixels, too, it needs the contour network.
 	cued bool
-	// detector is the bytes that it needs besides, for each pixel that it looks at.
-	detector int64
+	// detector is what it needs besides, for each pixel that it looks at.
+	detector need
 	// arcs, if set, is how many neighbours a pixel has, in place of four.
 	arcs func(Options) int
 }
@@ -30,13 +30,13 @@ type affinity struct {
 var affinities = map[string]affinity{
 	"contour":   {pixels: (*job).contourOnPixels, regions: (*job).contourOnRegions, cued: true},
 	"intensity": {pixels: (*job).intensityOnPixels, regions: (*job).intensityOnRegions},
-	"gpb":       {pixels: (*job).gpbOnPixels, regions: (*job).gpbOnRegions, detector: 560, arcs: gpbArcs},
+	"gpb":       {pixels: (*job).gpbOnPixels, regions: (*job).gpbOnRegions, detector: need{held: 440, garbage: 2000}, arcs: gpbArcs},
 }
 
 // Costly tells whether resolved options solve on pixels, or run a detector of their own over them.
 // Either takes many times as long for each pixel as the default request.
 func Costly(resolved Options) bool {
-	return resolved.Graph == "pixels" || affinities[resolved.Affinity].detector > 0
+	return resolved.Graph == "pixels" || affinities[resolved.Affinity].detector.held > 0
 }
 
 func (j *job) contourOnPixels(ctx context.Context, small *picture.Picture) (*graph.Graph, error) {

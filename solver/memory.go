@@ -9,15 +9,24 @@ import (
 	"segmentd/solver/picture"
 )
 
+// The figures in this file, and those of the methods, affinities and roundings, are fitted to lie above the server's
+// peak resident memory on a thousand random requests. They leave room for a solve that must go on in float64.
+
 // footprint is the bytes that a method needs for each node and arc, and for each column of its vectors there.
-//
-// Like every figure in this file, it is about 1.4 times the measured peak of resident memory,
-// which includes the garbage that the default GOGC allows. The benchmarks compare the two.
 type footprint struct {
-	node, nodeColumn, arc, arcColumn int
-	// garbage is what a method that allocates in every iteration leaves before the first collection.
-	garbage int
+	node, nodeColumn, arc, arcColumn int64
+	// These are the garbage that its iterations leave: for each node, and for each entry of a small square matrix.
+	nodeGarbage, squareGarbage int64
 }
+
+// need is the memory that some work holds, and the garbage that it would leave if none were collected.
+type need struct{ held, garbage int64 }
+
+func (n need) plus(m need) need   { return need{n.held + m.held, n.garbage + m.garbage} }
+func (n need) times(m int64) need { return need{m * n.held, m * n.garbage} }
+
+// mostGarbage is where the collector starts. Beyond it, garbage is a share of what is held, and is counted with that.
+const mostGarbage = 39_000_000
 
 // EstimateMemory bounds the bytes that Segment needs at its peak, the image's own 4 a pixel among them.
 // For options that Check refuses it is 0.
@@ -26,14 +35,13 @@ func EstimateMemory(width, height int, o Options) int64 {
 	if err != nil {
 		return 0
 	}
-	const base, perPixel, perBoxedPixel, perMark = 4 << 20, 13, 6, 280
+	const base, perPixel, perBoxedPixel, perMark = 5_700_000, 12, 6, 280
 	s := shape{options: o, marks: marks}
-	bytes := base + perPixel*s.cells(1) + perMark*int64(len(marks.Runs)+len(marks.Ends))
-	if o.Graph == "regions" {
-		bytes += s.onRegions()
-	} else {
-		bytes += s.onPixels()
+	work := s.onRegions()
+	if o.Graph == "pixels" {
+		work = s.onPixels()
 	}
+	bytes := base + perPixel*s.cells(1) + perMark*int64(len(marks.Runs)+len(marks.Ends)) + work.held + min(work.garbage, mostGarbage)
 	if marks.Box != nil {
 		bytes += perBoxedPixel * s.cells(1)
 	}
@@ -46,9 +54,6 @@ type shape struct {
 	marks   *constraint.Marks
 }
 
-// perContourPixel is the bytes for each pixel that the contour network looks at.
-const perContourPixel = 390
-
 func (s shape) cells(factor int) int64 {
 	return int64(picture.Reduced(s.marks.Width, factor)) * int64(picture.Reduced(s.marks.Height, factor))
 }
@@ -58,51 +63,75 @@ func (s shape) workingPixels(factor int) int64 {
 	return s.cells(factor * cue.Factor(picture.Reduced(s.marks.Width, factor), picture.Reduced(s.marks.Height, factor)))
 }
 
-func (s shape) onRegions() int64 {
-	const superpixels, perRegion, perTiedPixel, arcs = 1100, 3000, 50, 6
-	working := s.workingPixels(s.options.Downsample)
-	nodes := min(s.cells(1), superpixels+int64(len(s.marks.Ends)))
-	bytes := perContourPixel*working + nodes*perRegion + s.solving(nodes, arcs)
-	if len(s.marks.Labels) > 0 {
-		bytes += perTiedPixel * working
-	}
-	return bytes + affinities[s.options.Affinity].detector*working
+// contours is the fitted models, and their work on the picture reduced by a factor.
+func (s shape) contours(factor int) need {
+	return need{held: 6_000_000}.plus(need{92, 100}.times(s.workingPixels(factor)))
 }
 
-func (s shape) onPixels() int64 {
-	affinity, rounding := affinities[s.options.Affinity], roundings[s.options.Rounding]
+func (s shape) superpixels() int64 { return min(s.cells(1), 1100+int64(len(s.marks.Ends))) }
+
+// regions is the work from the picture to its described superpixels, and to their looks if those are judged.
+func (s shape) regions(factor int, judged bool) need {
+	n := s.contours(factor).plus(need{garbage: 85*s.cells(1) + 4300*s.superpixels()})
+	if judged {
+		n.held += 34 * s.workingPixels(factor)
+	}
+	return n
+}
+
+// seeded is whether a group has no marks, and gets them from the appearance model.
+func (s shape) seeded() bool { return len(s.marks.Labels) == 1 || s.marks.Box != nil }
+
+func (s shape) onRegions() need {
+	const arcs = 6
+	o := s.options
+	judged := s.seeded() || len(s.marks.Labels) > 0 && methods[o.Method].contrastive
+	n := s.regions(o.Downsample, judged).plus(s.solving(s.superpixels(), arcs))
+	if o.K == 0 && !roundings[o.Rounding].choosesK && o.Downsample > 1 {
+		n = n.plus(s.contours(1))
+	}
+	return n.plus(affinities[o.Affinity].detector.times(s.workingPixels(o.Downsample)))
+}
+
+func (s shape) onPixels() need {
+	affinity := affinities[s.options.Affinity]
 	nodes, arcs := s.cells(s.options.Downsample), 4
 	if affinity.arcs != nil {
 		arcs = affinity.arcs(s.options)
 	}
-	// The detector's garbage is gone before the solve peaks.
-	bytes := max(s.solving(nodes, arcs), affinity.detector*nodes*12/7) + rounding.perNode*nodes
-	scouted := s.options.K == 0 && !rounding.choosesK || len(s.marks.Labels) == 1 || s.marks.Box != nil
-	if scouted || affinity.cued {
-		// The solve reuses some of the room that finding the contours took.
-		contours := perContourPixel * s.workingPixels(1)
-		bytes = max(bytes, contours) + min(bytes, contours)*2/3
+	// The detector, with the graph that it fills, is gone before the solve peaks.
+	n, detector := s.solving(nodes, int64(arcs)), affinity.detector.times(nodes)
+	n = need{max(n.held, detector.held*5/2), n.garbage + detector.garbage}
+	n.held += roundings[s.options.Rounding].perNode.held * nodes
+	switch {
+	case s.options.K == 0 || s.seeded():
+		return n.plus(s.regions(1, true))
+	case affinity.cued:
+		return n.plus(s.contours(1))
 	}
-	return bytes
+	return n
 }
 
-// solving is the memory of the graph and its embedding.
-func (s shape) solving(nodes int64, arcs int) int64 {
-	const perSquaredColumn, perLinkedNode, perLinkedArc = 2000, 60, 12
+// solving is the graph and its embedding, with the garbage of its rounding.
+func (s shape) solving(nodes, arcs int64) need {
+	const perSquaredColumn, perLinkedNode, perLinkedArc, columnGarbage = 2000, 28, 10, 15
 	// Beyond this width, the small dense matrices are collected as fast as they grow.
 	const mostColumns = 160
-	f, columns := methods[s.options.Method].footprint, s.columns()
-	perNode := f.node + f.nodeColumn*columns + arcs*(f.arc+f.arcColumn*columns)
+	f, columns := methods[s.options.Method].footprint, int64(s.columns())
+	node := need{
+		held:    f.node + f.nodeColumn*columns + arcs*(f.arc+f.arcColumn*columns),
+		garbage: f.nodeGarbage + columnGarbage*columns + roundings[s.options.Rounding].perNode.garbage,
+	}
 	// Wide blocks take more iterations, so their garbage comes nearer to all that the collector allows.
-	perNode += perNode * min(columns, 128) / 256
+	node.held += node.held * min(columns, 128) / 256
 	if !s.marks.Empty() {
-		perNode += perLinkedNode + arcs*perLinkedArc
+		node.held += perLinkedNode + arcs*perLinkedArc
 	}
-	bytes := nodes*int64(perNode) + int64(f.garbage+perSquaredColumn*min(columns, mostColumns)*min(columns, mostColumns))
+	n := node.times(nodes).plus(need{perSquaredColumn, f.squareGarbage}.times(min(columns, mostColumns) * min(columns, mostColumns)))
 	if s.options.Embedding {
-		bytes += 4 * int64(columns) * max(nodes, s.workingPixels(s.options.Downsample))
+		n.held += 6 * columns * max(nodes, s.workingPixels(s.options.Downsample))
 	}
-	return bytes
+	return n
 }
 
 // columns is the width of the solver's blocks of float32, or of the same room.

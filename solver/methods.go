@@ -25,10 +25,22 @@ type method struct {
 }
 
 var methods = map[string]method{
-	"ncut":        {embed: embedNCut, sigma: 0.25, footprint: footprint{node: 80, nodeColumn: 35, arc: 12}},
-	"fastge":      {embed: embedFastGE, contrastive: true, footprint: footprint{node: 110, nodeColumn: 25, arc: 12, garbage: 1 << 20}},
-	"ccncut-soc":  {embed: embedSOC, sigma: 0.7, ccncut: true, keepsStart: true, footprint: footprint{node: 240, nodeColumn: 39, arc: 24, arcColumn: 4}},
-	"ccncut-irrq": {embed: embedIRRQ, sigma: 0.7, ccncut: true, footprint: footprint{node: 150, nodeColumn: 53, arc: 44, garbage: 8 << 20}},
+	"ncut": {
+		embed: embedNCut, sigma: 0.25,
+		footprint: footprint{node: 80, nodeColumn: 27, arc: 12, nodeGarbage: 100, squareGarbage: 9000},
+	},
+	"fastge": {
+		embed: embedFastGE, contrastive: true,
+		footprint: footprint{node: 70, nodeColumn: 27, arc: 12, nodeGarbage: 100, squareGarbage: 5000},
+	},
+	"ccncut-soc": {
+		embed: embedSOC, sigma: 0.7, ccncut: true, keepsStart: true,
+		footprint: footprint{node: 180, nodeColumn: 33, arc: 20, arcColumn: 4, nodeGarbage: 500, squareGarbage: 30_000},
+	},
+	"ccncut-irrq": {
+		embed: embedIRRQ, sigma: 0.7, ccncut: true,
+		footprint: footprint{node: 120, nodeColumn: 39, arc: 45, nodeGarbage: 3400, squareGarbage: 30_000},
+	},
 }
 
 func embedNCut(ctx context.Context, _ Options, p embedding.Problem) (embedding.Result, error) {

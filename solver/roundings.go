@@ -15,13 +15,13 @@ type rounding struct {
 	round func(*cutting, context.Context) error
 	// choosesK says whether it can.
 	choosesK bool
-	// perNode is the bytes that it needs for each node, beyond those of the solve.
-	perNode int64
+	// perNode is what it needs for each node, beyond the solve.
+	perNode need
 }
 
 var roundings = map[string]rounding{
 	"kmeans": {size: func(c *cutting) int { return int(c.options.K) }, round: (*cutting).roundByMeans},
-	"merge":  {size: (*cutting).sizeForMerging, round: (*cutting).roundByMerging, choosesK: true, perNode: 300},
+	"merge":  {size: (*cutting).sizeForMerging, round: (*cutting).roundByMerging, choosesK: true, perNode: need{held: 175, garbage: 900}},
 }
 
 func (c *cutting) roundByMeans(ctx context.Context) (err error) {
