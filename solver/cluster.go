@@ -35,11 +35,12 @@ func Cluster(ctx context.Context, g *graph.Graph, links graph.Links, o Options) 
 	if err != nil {
 		return nil, err
 	}
-	c := &cutting{options: o, graph: g, links: links, speck: speckAmong(g.Nodes()), trimmed: true}
+	c := &cutting{options: o, graph: inRange(g), links: links, speck: speckAmong(g.Nodes()), trimmed: true}
 	seconds, err := follow(ctx, []step[*cutting]{{StageEmbedding, (*cutting).embed}, {StageRounding, (*cutting).round}}, c, o)
 	if err != nil {
 		return nil, err
 	}
+	c.graph = g // The costs are in the caller's units.
 	k, groups := int(c.options.K), make([]uint16, len(links.Groups))
 	for i := range groups {
 		groups[i] = uint16(i + 1)
@@ -49,6 +50,20 @@ func Cluster(ctx context.Context, g *graph.Graph, links graph.Links, o Options) 
 		Labels: labelsOf(c.part, k, groups), Params: c.options, Solve: c.account(), Embedding: c.embedded.Rows, Seconds: seconds,
 		Violations: slices.DeleteFunc(slices.Clone(links.Cannot), func(pair [2]int32) bool { return c.part[pair[0]] != c.part[pair[1]] }),
 	}, nil
+}
+
+// inRange scales a graph whose weights are all tiny, or in part huge, so that the heaviest is 1.
+// The methods add, square and invert weights in float32.
+func inRange(g *graph.Graph) *graph.Graph {
+	const safe = 1e12
+	if len(g.Weight) == 0 {
+		return g
+	}
+	heaviest := slices.Max(g.Weight)
+	if heaviest >= 1/safe && heaviest <= safe {
+		return g
+	}
+	return g.Reweighted(func(_ int, w float32) float32 { return max(w/heaviest, math.SmallestNonzeroFloat32) })
 }
 
 func resolveForGraph(nodes int, links graph.Links, o Options) (Options, error) {

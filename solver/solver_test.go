@@ -160,6 +160,32 @@ func TestSOCSettingsThatDivergeAreRefused(t *testing.T) {
 	}
 }
 
+func TestClusterTakesWeightsOfAnyScale(t *testing.T) {
+	chain := func(weight float32) *graph.Graph {
+		var edges []graph.Edge
+		for i := range int32(199) {
+			edges = append(edges, graph.Edge{A: i, B: i + 1, Weight: weight})
+		}
+		return graph.FromEdges(200, edges)
+	}
+	for _, method := range []string{"ncut", "fastge", "ccncut-soc", "ccncut-irrq"} {
+		o := solver.Options{Method: method, K: 2}
+		want, err := solver.Cluster(t.Context(), chain(1), graph.Links{}, o)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, weight := range []float32{1e-42, 1e24, 3e38} {
+			got, err := solver.Cluster(t.Context(), chain(weight), graph.Links{}, o)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if !slices.Equal(got.Labels, want.Labels) || !slices.Equal(got.Eigenvalues, want.Eigenvalues) || got.Cut != want.Cut*float64(weight) {
+				t.Errorf("%s with weights of %g: eigenvalues %v and a cut of %g, against %v and %g", method, weight, got.Eigenvalues, got.Cut, want.Eigenvalues, want.Cut)
+			}
+		}
+	}
+}
+
 func TestClusterRefusesFaultyLinks(t *testing.T) {
 	for _, links := range []graph.Links{
 		{Must: [][2]int32{{0, 15}}}, {Groups: [][]int32{{1}, {}}}, {Groups: [][]int32{{1}, {1}}}, {Groups: [][]int32{{1}, {2}, {3}}},
