@@ -54,12 +54,13 @@ func BenchmarkKernels(b *testing.B) {
 			parent[i], inverse[i] = int32(i/4), 0.2
 		}
 		tour := Tour{Order: make([]int32, n), Hi: n}
-		PlanTour(tour.Order, a.Graph, 0, n)
-		blockBytes, graphBytes := 4*n*w, 4*n+8*len(a.Adj)
+		a.Runs = FindRuns(a.Graph, 0, n)
+		PlanTour(tour.Order, a, 0, n)
+		blockBytes, graphBytes := 4*n*w, 4*len(a.Adj)
 		name := func(kernel string) string { return fmt.Sprint(kernel, "/", size.name) }
 		measure(b, name("Apply"), 2*blockBytes+graphBytes, func() { Apply(y, a, x, w, 0, n) })
 		measure(b, name("Sweep"), 3*blockBytes+graphBytes+8*n, func() { Sweep(x, a, inverse, y, w, tour) })
-		measure(b, name("Restrict"), 5*blockBytes/2+graphBytes+8*n, func() { Restrict(coarse, parent, a, x, y, w, tour) })
+		measure(b, name("Restrict"), 5*blockBytes/2+graphBytes+4*n, func() { Restrict(coarse, parent, a, x, y, w, tour) })
 		measure(b, name("Prolong"), 9*blockBytes/4+4*n, func() { Prolong(x, 0, coarse, parent, w) })
 		measure(b, name("Gram"), 2*blockBytes, func() {
 			for lo := 0; lo < n*w; lo += 2048 {

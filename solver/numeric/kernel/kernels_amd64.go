@@ -17,6 +17,18 @@ var avx2 = abi.Set{
 		{restrictF32x4x1, restrictF32x8x1, restrictF32x8x2, restrictF32x8x4},
 		{restrictF64x2x1, restrictF64x4x1, restrictF64x4x2, restrictF64x4x4},
 	},
+	GridApply: abi.Strips{
+		{gridapplyF32x4x1, gridapplyF32x8x1, gridapplyF32x8x2, gridapplyF32x8x4},
+		{gridapplyF64x2x1, gridapplyF64x4x1, gridapplyF64x4x2, gridapplyF64x4x4},
+	},
+	GridSweep: abi.Strips{
+		{gridsweepF32x4x1, gridsweepF32x8x1, gridsweepF32x8x2, gridsweepF32x8x4},
+		{gridsweepF64x2x1, gridsweepF64x4x1, gridsweepF64x4x2, gridsweepF64x4x4},
+	},
+	GridRestrict: abi.Strips{
+		{gridrestrictF32x4x1, gridrestrictF32x8x1, gridrestrictF32x8x2, gridrestrictF32x8x4},
+		{gridrestrictF64x2x1, gridrestrictF64x4x1, gridrestrictF64x4x2, gridrestrictF64x4x4},
+	},
 	Prolong: abi.Strips{
 		{prolongF32x4x1, prolongF32x8x1, prolongF32x8x2, prolongF32x8x4},
 		{prolongF64x2x1, prolongF64x4x1, prolongF64x4x2, prolongF64x4x4},
@@ -69,6 +81,18 @@ var avx512 = abi.Set{
 	Restrict: abi.Strips{
 		{restrictF32x4x1, restrictF32x8x1, restrictF32x16x1, restrictF32x16x2},
 		{restrictF64x2x1, restrictF64x4x1, restrictF64x8x1, restrictF64x8x2},
+	},
+	GridApply: abi.Strips{
+		{gridapplyF32x4x1, gridapplyF32x8x1, gridapplyF32x16x1, gridapplyF32x16x2},
+		{gridapplyF64x2x1, gridapplyF64x4x1, gridapplyF64x8x1, gridapplyF64x8x2},
+	},
+	GridSweep: abi.Strips{
+		{gridsweepF32x4x1, gridsweepF32x8x1, gridsweepF32x16x1, gridsweepF32x16x2},
+		{gridsweepF64x2x1, gridsweepF64x4x1, gridsweepF64x8x1, gridsweepF64x8x2},
+	},
+	GridRestrict: abi.Strips{
+		{gridrestrictF32x4x1, gridrestrictF32x8x1, gridrestrictF32x16x1, gridrestrictF32x16x2},
+		{gridrestrictF64x2x1, gridrestrictF64x4x1, gridrestrictF64x8x1, gridrestrictF64x8x2},
 	},
 	Prolong: abi.Strips{
 		{prolongF32x4x1, prolongF32x8x1, prolongF32x16x1, prolongF32x16x2},
@@ -134,6 +158,30 @@ func restrictF64x2x1(c abi.Call)
 func restrictF64x4x1(c abi.Call)
 func restrictF64x4x2(c abi.Call)
 func restrictF64x4x4(c abi.Call)
+func gridapplyF32x4x1(c abi.Call)
+func gridapplyF32x8x1(c abi.Call)
+func gridapplyF32x8x2(c abi.Call)
+func gridapplyF32x8x4(c abi.Call)
+func gridapplyF64x2x1(c abi.Call)
+func gridapplyF64x4x1(c abi.Call)
+func gridapplyF64x4x2(c abi.Call)
+func gridapplyF64x4x4(c abi.Call)
+func gridsweepF32x4x1(c abi.Call)
+func gridsweepF32x8x1(c abi.Call)
+func gridsweepF32x8x2(c abi.Call)
+func gridsweepF32x8x4(c abi.Call)
+func gridsweepF64x2x1(c abi.Call)
+func gridsweepF64x4x1(c abi.Call)
+func gridsweepF64x4x2(c abi.Call)
+func gridsweepF64x4x4(c abi.Call)
+func gridrestrictF32x4x1(c abi.Call)
+func gridrestrictF32x8x1(c abi.Call)
+func gridrestrictF32x8x2(c abi.Call)
+func gridrestrictF32x8x4(c abi.Call)
+func gridrestrictF64x2x1(c abi.Call)
+func gridrestrictF64x4x1(c abi.Call)
+func gridrestrictF64x4x2(c abi.Call)
+func gridrestrictF64x4x4(c abi.Call)
 func prolongF32x4x1(c abi.Call)
 func prolongF32x8x1(c abi.Call)
 func prolongF32x8x2(c abi.Call)
@@ -207,6 +255,18 @@ func restrictF32x16x1(c abi.Call)
 func restrictF32x16x2(c abi.Call)
 func restrictF64x8x1(c abi.Call)
 func restrictF64x8x2(c abi.Call)
+func gridapplyF32x16x1(c abi.Call)
+func gridapplyF32x16x2(c abi.Call)
+func gridapplyF64x8x1(c abi.Call)
+func gridapplyF64x8x2(c abi.Call)
+func gridsweepF32x16x1(c abi.Call)
+func gridsweepF32x16x2(c abi.Call)
+func gridsweepF64x8x1(c abi.Call)
+func gridsweepF64x8x2(c abi.Call)
+func gridrestrictF32x16x1(c abi.Call)
+func gridrestrictF32x16x2(c abi.Call)
+func gridrestrictF64x8x1(c abi.Call)
+func gridrestrictF64x8x2(c abi.Call)
 func prolongF32x16x1(c abi.Call)
 func prolongF32x16x2(c abi.Call)
 func prolongF64x8x1(c abi.Call)

@@ -4,18 +4,18 @@
 
 // func applyF32x4x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·applyF32x4x1(SB), NOSPLIT, $0-160
+TEXT ·applyF32x4x1(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_X+8(FP), R9
-	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Offset+152(FP), R9
 	ADDQ c_Lead+128(FP), R9
 	ADDQ $0x00002000, R9
 	MOVQ c_Count+112(FP), R10
@@ -91,18 +91,18 @@ edgesDone1:
 
 // func applyF32x8x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·applyF32x8x1(SB), NOSPLIT, $0-160
+TEXT ·applyF32x8x1(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_X+8(FP), R9
-	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Offset+152(FP), R9
 	ADDQ c_Lead+128(FP), R9
 	ADDQ $0x00002000, R9
 	MOVQ c_Count+112(FP), R10
@@ -178,18 +178,18 @@ edgesDone1:
 
 // func applyF32x8x2(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·applyF32x8x2(SB), NOSPLIT, $0-160
+TEXT ·applyF32x8x2(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_X+8(FP), R9
-	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Offset+152(FP), R9
 	ADDQ c_Lead+128(FP), R9
 	ADDQ $0x00002000, R9
 	MOVQ c_Count+112(FP), R10
@@ -279,18 +279,18 @@ edgesDone1:
 
 // func applyF32x8x4(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·applyF32x8x4(SB), NOSPLIT, $0-160
+TEXT ·applyF32x8x4(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_X+8(FP), R9
-	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Offset+152(FP), R9
 	ADDQ c_Lead+128(FP), R9
 	ADDQ $0x00002000, R9
 	MOVQ c_Count+112(FP), R10
@@ -409,18 +409,18 @@ edgesDone1:
 
 // func applyF64x2x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·applyF64x2x1(SB), NOSPLIT, $0-160
+TEXT ·applyF64x2x1(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_X+8(FP), R9
-	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Offset+152(FP), R9
 	ADDQ c_Lead+128(FP), R9
 	ADDQ $0x00002000, R9
 	MOVQ c_Count+112(FP), R10
@@ -502,18 +502,18 @@ edgesDone1:
 
 // func applyF64x4x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·applyF64x4x1(SB), NOSPLIT, $0-160
+TEXT ·applyF64x4x1(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_X+8(FP), R9
-	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Offset+152(FP), R9
 	ADDQ c_Lead+128(FP), R9
 	ADDQ $0x00002000, R9
 	MOVQ c_Count+112(FP), R10
@@ -595,18 +595,18 @@ edgesDone1:
 
 // func applyF64x4x2(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·applyF64x4x2(SB), NOSPLIT, $0-160
+TEXT ·applyF64x4x2(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_X+8(FP), R9
-	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Offset+152(FP), R9
 	ADDQ c_Lead+128(FP), R9
 	ADDQ $0x00002000, R9
 	MOVQ c_Count+112(FP), R10
@@ -702,18 +702,18 @@ edgesDone1:
 
 // func applyF64x4x4(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·applyF64x4x4(SB), NOSPLIT, $0-160
+TEXT ·applyF64x4x4(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_X+8(FP), R9
-	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Offset+152(FP), R9
 	ADDQ c_Lead+128(FP), R9
 	ADDQ $0x00002000, R9
 	MOVQ c_Count+112(FP), R10
@@ -838,16 +838,16 @@ edgesDone1:
 
 // func sweepF32x4x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·sweepF32x4x1(SB), NOSPLIT, $0-160
+TEXT ·sweepF32x4x1(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -856,11 +856,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	ADDQ         c_Lead+128(FP), R11
@@ -936,16 +938,16 @@ edgesDone1:
 
 // func sweepF32x8x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·sweepF32x8x1(SB), NOSPLIT, $0-160
+TEXT ·sweepF32x8x1(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -954,11 +956,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	ADDQ         c_Lead+128(FP), R11
@@ -1034,16 +1038,16 @@ edgesDone1:
 
 // func sweepF32x8x2(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·sweepF32x8x2(SB), NOSPLIT, $0-160
+TEXT ·sweepF32x8x2(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -1052,11 +1056,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	ADDQ         c_Lead+128(FP), R11
@@ -1147,16 +1153,16 @@ edgesDone1:
 
 // func sweepF32x8x4(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·sweepF32x8x4(SB), NOSPLIT, $0-160
+TEXT ·sweepF32x8x4(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -1165,11 +1171,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	PREFETCHT1   64(R8)(R11*1)
@@ -1292,16 +1300,16 @@ edgesDone1:
 
 // func sweepF64x2x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·sweepF64x2x1(SB), NOSPLIT, $0-160
+TEXT ·sweepF64x2x1(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -1310,11 +1318,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	ADDQ         c_Lead+128(FP), R11
@@ -1397,16 +1407,16 @@ edgesDone1:
 
 // func sweepF64x4x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·sweepF64x4x1(SB), NOSPLIT, $0-160
+TEXT ·sweepF64x4x1(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -1415,11 +1425,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	ADDQ         c_Lead+128(FP), R11
@@ -1502,16 +1514,16 @@ edgesDone1:
 
 // func sweepF64x4x2(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·sweepF64x4x2(SB), NOSPLIT, $0-160
+TEXT ·sweepF64x4x2(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -1520,11 +1532,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	ADDQ         c_Lead+128(FP), R11
@@ -1622,16 +1636,16 @@ edgesDone1:
 
 // func sweepF64x4x4(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·sweepF64x4x4(SB), NOSPLIT, $0-160
+TEXT ·sweepF64x4x4(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -1640,11 +1654,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	PREFETCHT1   64(R8)(R11*1)
@@ -1774,16 +1790,16 @@ edgesDone1:
 
 // func restrictF32x4x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·restrictF32x4x1(SB), NOSPLIT, $0-160
+TEXT ·restrictF32x4x1(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -1792,11 +1808,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	ADDQ         c_Lead+128(FP), R11
@@ -1864,7 +1882,7 @@ edgesDone1:
 	MOVL    (R11)(AX*4), AX
 	IMULQ   CX, AX
 	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+144(FP), R11
+	ADDQ    c_Offset+152(FP), R11
 	VADDPS  (R11)(AX*1), X0, X0
 	VMOVUPS X0, (R11)(AX*1)
 	ADDQ    c_Step+120(FP), R9
@@ -1875,16 +1893,16 @@ edgesDone1:
 
 // func restrictF32x8x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·restrictF32x8x1(SB), NOSPLIT, $0-160
+TEXT ·restrictF32x8x1(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -1893,11 +1911,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	ADDQ         c_Lead+128(FP), R11
@@ -1965,7 +1985,7 @@ edgesDone1:
 	MOVL    (R11)(AX*4), AX
 	IMULQ   CX, AX
 	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+144(FP), R11
+	ADDQ    c_Offset+152(FP), R11
 	VADDPS  (R11)(AX*1), Y0, Y0
 	VMOVUPS Y0, (R11)(AX*1)
 	ADDQ    c_Step+120(FP), R9
@@ -1976,16 +1996,16 @@ edgesDone1:
 
 // func restrictF32x8x2(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·restrictF32x8x2(SB), NOSPLIT, $0-160
+TEXT ·restrictF32x8x2(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -1994,11 +2014,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	ADDQ         c_Lead+128(FP), R11
@@ -2079,7 +2101,7 @@ edgesDone1:
 	MOVL    (R11)(AX*4), AX
 	IMULQ   CX, AX
 	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+144(FP), R11
+	ADDQ    c_Offset+152(FP), R11
 	VADDPS  (R11)(AX*1), Y0, Y0
 	VADDPS  32(R11)(AX*1), Y1, Y1
 	VMOVUPS Y0, (R11)(AX*1)
@@ -2092,16 +2114,16 @@ edgesDone1:
 
 // func restrictF32x8x4(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·restrictF32x8x4(SB), NOSPLIT, $0-160
+TEXT ·restrictF32x8x4(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -2110,11 +2132,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	PREFETCHT1   64(R8)(R11*1)
@@ -2223,7 +2247,7 @@ edgesDone1:
 	MOVL    (R11)(AX*4), AX
 	IMULQ   CX, AX
 	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+144(FP), R11
+	ADDQ    c_Offset+152(FP), R11
 	VADDPS  (R11)(AX*1), Y0, Y0
 	VADDPS  32(R11)(AX*1), Y1, Y1
 	VADDPS  64(R11)(AX*1), Y2, Y2
@@ -2240,16 +2264,16 @@ edgesDone1:
 
 // func restrictF64x2x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·restrictF64x2x1(SB), NOSPLIT, $0-160
+TEXT ·restrictF64x2x1(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -2258,11 +2282,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	ADDQ         c_Lead+128(FP), R11
@@ -2336,7 +2362,7 @@ edgesDone1:
 	MOVL    (R11)(AX*4), AX
 	IMULQ   CX, AX
 	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+144(FP), R11
+	ADDQ    c_Offset+152(FP), R11
 	VADDPD  (R11)(AX*1), X0, X0
 	VMOVUPS X0, (R11)(AX*1)
 	ADDQ    c_Step+120(FP), R9
@@ -2347,16 +2373,16 @@ edgesDone1:
 
 // func restrictF64x4x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·restrictF64x4x1(SB), NOSPLIT, $0-160
+TEXT ·restrictF64x4x1(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -2365,11 +2391,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	ADDQ         c_Lead+128(FP), R11
@@ -2443,7 +2471,7 @@ edgesDone1:
 	MOVL    (R11)(AX*4), AX
 	IMULQ   CX, AX
 	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+144(FP), R11
+	ADDQ    c_Offset+152(FP), R11
 	VADDPD  (R11)(AX*1), Y0, Y0
 	VMOVUPS Y0, (R11)(AX*1)
 	ADDQ    c_Step+120(FP), R9
@@ -2454,16 +2482,16 @@ edgesDone1:
 
 // func restrictF64x4x2(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·restrictF64x4x2(SB), NOSPLIT, $0-160
+TEXT ·restrictF64x4x2(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -2472,11 +2500,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	ADDQ         c_Lead+128(FP), R11
@@ -2563,7 +2593,7 @@ edgesDone1:
 	MOVL    (R11)(AX*4), AX
 	IMULQ   CX, AX
 	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+144(FP), R11
+	ADDQ    c_Offset+152(FP), R11
 	VADDPD  (R11)(AX*1), Y0, Y0
 	VADDPD  32(R11)(AX*1), Y1, Y1
 	VMOVUPS Y0, (R11)(AX*1)
@@ -2576,16 +2606,16 @@ edgesDone1:
 
 // func restrictF64x4x4(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·restrictF64x4x4(SB), NOSPLIT, $0-160
+TEXT ·restrictF64x4x4(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -2594,11 +2624,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	PREFETCHT1   64(R8)(R11*1)
@@ -2713,7 +2745,7 @@ edgesDone1:
 	MOVL    (R11)(AX*4), AX
 	IMULQ   CX, AX
 	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+144(FP), R11
+	ADDQ    c_Offset+152(FP), R11
 	VADDPD  (R11)(AX*1), Y0, Y0
 	VADDPD  32(R11)(AX*1), Y1, Y1
 	VADDPD  64(R11)(AX*1), Y2, Y2
@@ -2728,16 +2760,2122 @@ edgesDone1:
 	VZEROUPPER
 	RET
 
+// func gridapplyF32x4x1(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridapplyF32x4x1(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_Dst+0(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_X+8(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_X+8(FP), R11
+	ADDQ c_Offset+152(FP), R11
+	ADDQ c_Lead+128(FP), R11
+	ADDQ $0x00002000, R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	PREFETCHT1   (R11)(R13*1)
+	VXORPS       X0, X0, X0
+	VMOVUPS      (R10)(R13*1), X1
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), X2
+	VFMADD231PS  X1, X2, X0
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), X2
+	VSUBPS       (CX)(R13*1), X1, X3
+	VFMADD231PS  X3, X2, X0
+	VBROADCASTSS 4(AX)(R14*8), X2
+	VSUBPS       (SI)(R13*1), X1, X3
+	VFMADD231PS  X3, X2, X0
+	VBROADCASTSS 8(AX)(R14*8), X2
+	VSUBPS       (DI)(R13*1), X1, X3
+	VFMADD231PS  X3, X2, X0
+	VBROADCASTSS 12(AX)(R14*8), X2
+	VSUBPS       (R8)(R13*1), X1, X1
+	VFMADD231PS  X1, X2, X0
+	VMOVUPS      X0, (R9)
+	ADDQ         BX, R9
+	INCQ         DX
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridapplyF32x8x1(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridapplyF32x8x1(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_Dst+0(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_X+8(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_X+8(FP), R11
+	ADDQ c_Offset+152(FP), R11
+	ADDQ c_Lead+128(FP), R11
+	ADDQ $0x00002000, R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	PREFETCHT1   (R11)(R13*1)
+	VXORPS       Y0, Y0, Y0
+	VMOVUPS      (R10)(R13*1), Y1
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), Y2
+	VFMADD231PS  Y1, Y2, Y0
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), Y2
+	VSUBPS       (CX)(R13*1), Y1, Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VBROADCASTSS 4(AX)(R14*8), Y2
+	VSUBPS       (SI)(R13*1), Y1, Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VBROADCASTSS 8(AX)(R14*8), Y2
+	VSUBPS       (DI)(R13*1), Y1, Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VBROADCASTSS 12(AX)(R14*8), Y2
+	VSUBPS       (R8)(R13*1), Y1, Y1
+	VFMADD231PS  Y1, Y2, Y0
+	VMOVUPS      Y0, (R9)
+	ADDQ         BX, R9
+	INCQ         DX
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridapplyF32x8x2(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridapplyF32x8x2(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_Dst+0(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_X+8(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_X+8(FP), R11
+	ADDQ c_Offset+152(FP), R11
+	ADDQ c_Lead+128(FP), R11
+	ADDQ $0x00002000, R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	PREFETCHT1   (R11)(R13*1)
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VMOVUPS      (R10)(R13*1), Y2
+	VMOVUPS      32(R10)(R13*1), Y3
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), Y4
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y4, Y1
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), Y4
+	VSUBPS       (CX)(R13*1), Y2, Y5
+	VSUBPS       32(CX)(R13*1), Y3, Y6
+	VFMADD231PS  Y5, Y4, Y0
+	VFMADD231PS  Y6, Y4, Y1
+	VBROADCASTSS 4(AX)(R14*8), Y4
+	VSUBPS       (SI)(R13*1), Y2, Y5
+	VSUBPS       32(SI)(R13*1), Y3, Y6
+	VFMADD231PS  Y5, Y4, Y0
+	VFMADD231PS  Y6, Y4, Y1
+	VBROADCASTSS 8(AX)(R14*8), Y4
+	VSUBPS       (DI)(R13*1), Y2, Y5
+	VSUBPS       32(DI)(R13*1), Y3, Y6
+	VFMADD231PS  Y5, Y4, Y0
+	VFMADD231PS  Y6, Y4, Y1
+	VBROADCASTSS 12(AX)(R14*8), Y4
+	VSUBPS       (R8)(R13*1), Y2, Y2
+	VSUBPS       32(R8)(R13*1), Y3, Y3
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	ADDQ         BX, R9
+	INCQ         DX
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridapplyF32x8x4(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridapplyF32x8x4(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_Dst+0(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_X+8(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_X+8(FP), R11
+	ADDQ c_Offset+152(FP), R11
+	ADDQ c_Lead+128(FP), R11
+	ADDQ $0x00002000, R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	PREFETCHT1   (R11)(R13*1)
+	PREFETCHT1   64(R11)(R13*1)
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMOVUPS      (R10)(R13*1), Y4
+	VMOVUPS      32(R10)(R13*1), Y5
+	VMOVUPS      64(R10)(R13*1), Y6
+	VMOVUPS      96(R10)(R13*1), Y7
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), Y8
+	VFMADD231PS  Y4, Y8, Y0
+	VFMADD231PS  Y5, Y8, Y1
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), Y8
+	VSUBPS       (CX)(R13*1), Y4, Y9
+	VSUBPS       32(CX)(R13*1), Y5, Y10
+	VSUBPS       64(CX)(R13*1), Y6, Y11
+	VSUBPS       96(CX)(R13*1), Y7, Y12
+	VFMADD231PS  Y9, Y8, Y0
+	VFMADD231PS  Y10, Y8, Y1
+	VFMADD231PS  Y11, Y8, Y2
+	VFMADD231PS  Y12, Y8, Y3
+	VBROADCASTSS 4(AX)(R14*8), Y8
+	VSUBPS       (SI)(R13*1), Y4, Y9
+	VSUBPS       32(SI)(R13*1), Y5, Y10
+	VSUBPS       64(SI)(R13*1), Y6, Y11
+	VSUBPS       96(SI)(R13*1), Y7, Y12
+	VFMADD231PS  Y9, Y8, Y0
+	VFMADD231PS  Y10, Y8, Y1
+	VFMADD231PS  Y11, Y8, Y2
+	VFMADD231PS  Y12, Y8, Y3
+	VBROADCASTSS 8(AX)(R14*8), Y8
+	VSUBPS       (DI)(R13*1), Y4, Y9
+	VSUBPS       32(DI)(R13*1), Y5, Y10
+	VSUBPS       64(DI)(R13*1), Y6, Y11
+	VSUBPS       96(DI)(R13*1), Y7, Y12
+	VFMADD231PS  Y9, Y8, Y0
+	VFMADD231PS  Y10, Y8, Y1
+	VFMADD231PS  Y11, Y8, Y2
+	VFMADD231PS  Y12, Y8, Y3
+	VBROADCASTSS 12(AX)(R14*8), Y8
+	VSUBPS       (R8)(R13*1), Y4, Y4
+	VSUBPS       32(R8)(R13*1), Y5, Y5
+	VSUBPS       64(R8)(R13*1), Y6, Y6
+	VSUBPS       96(R8)(R13*1), Y7, Y7
+	VFMADD231PS  Y4, Y8, Y0
+	VFMADD231PS  Y5, Y8, Y1
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      Y2, 64(R9)
+	VMOVUPS      Y3, 96(R9)
+	ADDQ         BX, R9
+	INCQ         DX
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridapplyF64x2x1(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridapplyF64x2x1(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_Dst+0(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_X+8(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_X+8(FP), R11
+	ADDQ c_Offset+152(FP), R11
+	ADDQ c_Lead+128(FP), R11
+	ADDQ $0x00002000, R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	PREFETCHT1   (R11)(R13*1)
+	VXORPS       X0, X0, X0
+	VMOVUPS      (R10)(R13*1), X1
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), X2
+	VCVTPS2PD    X2, X2
+	VFMADD231PD  X1, X2, X0
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (CX)(R13*1), X1, X3
+	VFMADD231PD  X3, X2, X0
+	VBROADCASTSS 4(AX)(R14*8), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (SI)(R13*1), X1, X3
+	VFMADD231PD  X3, X2, X0
+	VBROADCASTSS 8(AX)(R14*8), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (DI)(R13*1), X1, X3
+	VFMADD231PD  X3, X2, X0
+	VBROADCASTSS 12(AX)(R14*8), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (R8)(R13*1), X1, X1
+	VFMADD231PD  X1, X2, X0
+	VMOVUPS      X0, (R9)
+	ADDQ         BX, R9
+	INCQ         DX
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridapplyF64x4x1(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridapplyF64x4x1(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_Dst+0(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_X+8(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_X+8(FP), R11
+	ADDQ c_Offset+152(FP), R11
+	ADDQ c_Lead+128(FP), R11
+	ADDQ $0x00002000, R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	PREFETCHT1   (R11)(R13*1)
+	VXORPS       Y0, Y0, Y0
+	VMOVUPS      (R10)(R13*1), Y1
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), X2
+	VCVTPS2PD    X2, Y2
+	VFMADD231PD  Y1, Y2, Y0
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (CX)(R13*1), Y1, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VBROADCASTSS 4(AX)(R14*8), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (SI)(R13*1), Y1, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VBROADCASTSS 8(AX)(R14*8), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (DI)(R13*1), Y1, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VBROADCASTSS 12(AX)(R14*8), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (R8)(R13*1), Y1, Y1
+	VFMADD231PD  Y1, Y2, Y0
+	VMOVUPS      Y0, (R9)
+	ADDQ         BX, R9
+	INCQ         DX
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridapplyF64x4x2(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridapplyF64x4x2(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_Dst+0(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_X+8(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_X+8(FP), R11
+	ADDQ c_Offset+152(FP), R11
+	ADDQ c_Lead+128(FP), R11
+	ADDQ $0x00002000, R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	PREFETCHT1   (R11)(R13*1)
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VMOVUPS      (R10)(R13*1), Y2
+	VMOVUPS      32(R10)(R13*1), Y3
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), X4
+	VCVTPS2PD    X4, Y4
+	VFMADD231PD  Y2, Y4, Y0
+	VFMADD231PD  Y3, Y4, Y1
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (CX)(R13*1), Y2, Y5
+	VSUBPD       32(CX)(R13*1), Y3, Y6
+	VFMADD231PD  Y5, Y4, Y0
+	VFMADD231PD  Y6, Y4, Y1
+	VBROADCASTSS 4(AX)(R14*8), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (SI)(R13*1), Y2, Y5
+	VSUBPD       32(SI)(R13*1), Y3, Y6
+	VFMADD231PD  Y5, Y4, Y0
+	VFMADD231PD  Y6, Y4, Y1
+	VBROADCASTSS 8(AX)(R14*8), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (DI)(R13*1), Y2, Y5
+	VSUBPD       32(DI)(R13*1), Y3, Y6
+	VFMADD231PD  Y5, Y4, Y0
+	VFMADD231PD  Y6, Y4, Y1
+	VBROADCASTSS 12(AX)(R14*8), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (R8)(R13*1), Y2, Y2
+	VSUBPD       32(R8)(R13*1), Y3, Y3
+	VFMADD231PD  Y2, Y4, Y0
+	VFMADD231PD  Y3, Y4, Y1
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	ADDQ         BX, R9
+	INCQ         DX
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridapplyF64x4x4(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridapplyF64x4x4(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_Dst+0(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_X+8(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_X+8(FP), R11
+	ADDQ c_Offset+152(FP), R11
+	ADDQ c_Lead+128(FP), R11
+	ADDQ $0x00002000, R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	PREFETCHT1   (R11)(R13*1)
+	PREFETCHT1   64(R11)(R13*1)
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMOVUPS      (R10)(R13*1), Y4
+	VMOVUPS      32(R10)(R13*1), Y5
+	VMOVUPS      64(R10)(R13*1), Y6
+	VMOVUPS      96(R10)(R13*1), Y7
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), X8
+	VCVTPS2PD    X8, Y8
+	VFMADD231PD  Y4, Y8, Y0
+	VFMADD231PD  Y5, Y8, Y1
+	VFMADD231PD  Y6, Y8, Y2
+	VFMADD231PD  Y7, Y8, Y3
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (CX)(R13*1), Y4, Y9
+	VSUBPD       32(CX)(R13*1), Y5, Y10
+	VSUBPD       64(CX)(R13*1), Y6, Y11
+	VSUBPD       96(CX)(R13*1), Y7, Y12
+	VFMADD231PD  Y9, Y8, Y0
+	VFMADD231PD  Y10, Y8, Y1
+	VFMADD231PD  Y11, Y8, Y2
+	VFMADD231PD  Y12, Y8, Y3
+	VBROADCASTSS 4(AX)(R14*8), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (SI)(R13*1), Y4, Y9
+	VSUBPD       32(SI)(R13*1), Y5, Y10
+	VSUBPD       64(SI)(R13*1), Y6, Y11
+	VSUBPD       96(SI)(R13*1), Y7, Y12
+	VFMADD231PD  Y9, Y8, Y0
+	VFMADD231PD  Y10, Y8, Y1
+	VFMADD231PD  Y11, Y8, Y2
+	VFMADD231PD  Y12, Y8, Y3
+	VBROADCASTSS 8(AX)(R14*8), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (DI)(R13*1), Y4, Y9
+	VSUBPD       32(DI)(R13*1), Y5, Y10
+	VSUBPD       64(DI)(R13*1), Y6, Y11
+	VSUBPD       96(DI)(R13*1), Y7, Y12
+	VFMADD231PD  Y9, Y8, Y0
+	VFMADD231PD  Y10, Y8, Y1
+	VFMADD231PD  Y11, Y8, Y2
+	VFMADD231PD  Y12, Y8, Y3
+	VBROADCASTSS 12(AX)(R14*8), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (R8)(R13*1), Y4, Y4
+	VSUBPD       32(R8)(R13*1), Y5, Y5
+	VSUBPD       64(R8)(R13*1), Y6, Y6
+	VSUBPD       96(R8)(R13*1), Y7, Y7
+	VFMADD231PD  Y4, Y8, Y0
+	VFMADD231PD  Y5, Y8, Y1
+	VFMADD231PD  Y6, Y8, Y2
+	VFMADD231PD  Y7, Y8, Y3
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      Y2, 64(R9)
+	VMOVUPS      Y3, 96(R9)
+	ADDQ         BX, R9
+	INCQ         DX
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridsweepF32x4x1(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridsweepF32x4x1(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_First+104(FP), R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         c_Order+72(FP), DX
+	MOVL         (DX)(R11*4), DX
+	MOVQ         c_Step+120(FP), R13
+	SHLQ         $0x08, R13
+	ADDQ         R11, R13
+	LEAQ         (R13)(R13*1), R14
+	PREFETCHT1   (AX)(R14*8)
+	IMULQ        BX, R13
+	PREFETCHT1   (R10)(R13*1)
+	ADDQ         c_Lead+128(FP), R13
+	PREFETCHT1   (R9)(R13*1)
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	VMOVUPS      (R10)(R13*1), X0
+	VMOVUPS      (R9)(R13*1), X1
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), X2
+	VFNMADD231PS X1, X2, X0
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), X2
+	VSUBPS       (CX)(R13*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	VBROADCASTSS 4(AX)(R14*8), X2
+	VSUBPS       (SI)(R13*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	VBROADCASTSS 8(AX)(R14*8), X2
+	VSUBPS       (DI)(R13*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	VBROADCASTSS 12(AX)(R14*8), X2
+	VSUBPS       (R8)(R13*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	MOVQ         c_Scale+96(FP), R14
+	VBROADCASTSS (R14)(DX*4), X2
+	VFMADD231PS  X0, X2, X1
+	VMOVUPS      X1, (R9)(R13*1)
+	ADDQ         c_Step+120(FP), R11
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridsweepF32x8x1(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridsweepF32x8x1(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_First+104(FP), R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         c_Order+72(FP), DX
+	MOVL         (DX)(R11*4), DX
+	MOVQ         c_Step+120(FP), R13
+	SHLQ         $0x08, R13
+	ADDQ         R11, R13
+	LEAQ         (R13)(R13*1), R14
+	PREFETCHT1   (AX)(R14*8)
+	IMULQ        BX, R13
+	PREFETCHT1   (R10)(R13*1)
+	ADDQ         c_Lead+128(FP), R13
+	PREFETCHT1   (R9)(R13*1)
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	VMOVUPS      (R10)(R13*1), Y0
+	VMOVUPS      (R9)(R13*1), Y1
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), Y2
+	VFNMADD231PS Y1, Y2, Y0
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), Y2
+	VSUBPS       (CX)(R13*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	VBROADCASTSS 4(AX)(R14*8), Y2
+	VSUBPS       (SI)(R13*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	VBROADCASTSS 8(AX)(R14*8), Y2
+	VSUBPS       (DI)(R13*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	VBROADCASTSS 12(AX)(R14*8), Y2
+	VSUBPS       (R8)(R13*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	MOVQ         c_Scale+96(FP), R14
+	VBROADCASTSS (R14)(DX*4), Y2
+	VFMADD231PS  Y0, Y2, Y1
+	VMOVUPS      Y1, (R9)(R13*1)
+	ADDQ         c_Step+120(FP), R11
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridsweepF32x8x2(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridsweepF32x8x2(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_First+104(FP), R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         c_Order+72(FP), DX
+	MOVL         (DX)(R11*4), DX
+	MOVQ         c_Step+120(FP), R13
+	SHLQ         $0x08, R13
+	ADDQ         R11, R13
+	LEAQ         (R13)(R13*1), R14
+	PREFETCHT1   (AX)(R14*8)
+	IMULQ        BX, R13
+	PREFETCHT1   (R10)(R13*1)
+	ADDQ         c_Lead+128(FP), R13
+	PREFETCHT1   (R9)(R13*1)
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	VMOVUPS      (R10)(R13*1), Y0
+	VMOVUPS      32(R10)(R13*1), Y1
+	VMOVUPS      (R9)(R13*1), Y2
+	VMOVUPS      32(R9)(R13*1), Y3
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), Y4
+	VFNMADD231PS Y2, Y4, Y0
+	VFNMADD231PS Y3, Y4, Y1
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), Y4
+	VSUBPS       (CX)(R13*1), Y2, Y5
+	VSUBPS       32(CX)(R13*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	VBROADCASTSS 4(AX)(R14*8), Y4
+	VSUBPS       (SI)(R13*1), Y2, Y5
+	VSUBPS       32(SI)(R13*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	VBROADCASTSS 8(AX)(R14*8), Y4
+	VSUBPS       (DI)(R13*1), Y2, Y5
+	VSUBPS       32(DI)(R13*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	VBROADCASTSS 12(AX)(R14*8), Y4
+	VSUBPS       (R8)(R13*1), Y2, Y5
+	VSUBPS       32(R8)(R13*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	MOVQ         c_Scale+96(FP), R14
+	VBROADCASTSS (R14)(DX*4), Y4
+	VFMADD231PS  Y0, Y4, Y2
+	VFMADD231PS  Y1, Y4, Y3
+	VMOVUPS      Y2, (R9)(R13*1)
+	VMOVUPS      Y3, 32(R9)(R13*1)
+	ADDQ         c_Step+120(FP), R11
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridsweepF32x8x4(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridsweepF32x8x4(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_First+104(FP), R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         c_Order+72(FP), DX
+	MOVL         (DX)(R11*4), DX
+	MOVQ         c_Step+120(FP), R13
+	SHLQ         $0x08, R13
+	ADDQ         R11, R13
+	LEAQ         (R13)(R13*1), R14
+	PREFETCHT1   (AX)(R14*8)
+	IMULQ        BX, R13
+	PREFETCHT1   (R10)(R13*1)
+	PREFETCHT1   64(R10)(R13*1)
+	ADDQ         c_Lead+128(FP), R13
+	PREFETCHT1   (R9)(R13*1)
+	PREFETCHT1   64(R9)(R13*1)
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	VMOVUPS      (R10)(R13*1), Y0
+	VMOVUPS      32(R10)(R13*1), Y1
+	VMOVUPS      64(R10)(R13*1), Y2
+	VMOVUPS      96(R10)(R13*1), Y3
+	VMOVUPS      (R9)(R13*1), Y4
+	VMOVUPS      32(R9)(R13*1), Y5
+	VMOVUPS      64(R9)(R13*1), Y6
+	VMOVUPS      96(R9)(R13*1), Y7
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), Y8
+	VFNMADD231PS Y4, Y8, Y0
+	VFNMADD231PS Y5, Y8, Y1
+	VFNMADD231PS Y6, Y8, Y2
+	VFNMADD231PS Y7, Y8, Y3
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), Y8
+	VSUBPS       (CX)(R13*1), Y4, Y9
+	VSUBPS       32(CX)(R13*1), Y5, Y10
+	VSUBPS       64(CX)(R13*1), Y6, Y11
+	VSUBPS       96(CX)(R13*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	VBROADCASTSS 4(AX)(R14*8), Y8
+	VSUBPS       (SI)(R13*1), Y4, Y9
+	VSUBPS       32(SI)(R13*1), Y5, Y10
+	VSUBPS       64(SI)(R13*1), Y6, Y11
+	VSUBPS       96(SI)(R13*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	VBROADCASTSS 8(AX)(R14*8), Y8
+	VSUBPS       (DI)(R13*1), Y4, Y9
+	VSUBPS       32(DI)(R13*1), Y5, Y10
+	VSUBPS       64(DI)(R13*1), Y6, Y11
+	VSUBPS       96(DI)(R13*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	VBROADCASTSS 12(AX)(R14*8), Y8
+	VSUBPS       (R8)(R13*1), Y4, Y9
+	VSUBPS       32(R8)(R13*1), Y5, Y10
+	VSUBPS       64(R8)(R13*1), Y6, Y11
+	VSUBPS       96(R8)(R13*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	MOVQ         c_Scale+96(FP), R14
+	VBROADCASTSS (R14)(DX*4), Y8
+	VFMADD231PS  Y0, Y8, Y4
+	VFMADD231PS  Y1, Y8, Y5
+	VFMADD231PS  Y2, Y8, Y6
+	VFMADD231PS  Y3, Y8, Y7
+	VMOVUPS      Y4, (R9)(R13*1)
+	VMOVUPS      Y5, 32(R9)(R13*1)
+	VMOVUPS      Y6, 64(R9)(R13*1)
+	VMOVUPS      Y7, 96(R9)(R13*1)
+	ADDQ         c_Step+120(FP), R11
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridsweepF64x2x1(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridsweepF64x2x1(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_First+104(FP), R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         c_Order+72(FP), DX
+	MOVL         (DX)(R11*4), DX
+	MOVQ         c_Step+120(FP), R13
+	SHLQ         $0x08, R13
+	ADDQ         R11, R13
+	LEAQ         (R13)(R13*1), R14
+	PREFETCHT1   (AX)(R14*8)
+	IMULQ        BX, R13
+	PREFETCHT1   (R10)(R13*1)
+	ADDQ         c_Lead+128(FP), R13
+	PREFETCHT1   (R9)(R13*1)
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	VMOVUPS      (R10)(R13*1), X0
+	VMOVUPS      (R9)(R13*1), X1
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), X2
+	VCVTPS2PD    X2, X2
+	VFNMADD231PD X1, X2, X0
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (CX)(R13*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	VBROADCASTSS 4(AX)(R14*8), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (SI)(R13*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	VBROADCASTSS 8(AX)(R14*8), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (DI)(R13*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	VBROADCASTSS 12(AX)(R14*8), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (R8)(R13*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	MOVQ         c_Scale+96(FP), R14
+	VBROADCASTSS (R14)(DX*4), X2
+	VCVTPS2PD    X2, X2
+	VFMADD231PD  X0, X2, X1
+	VMOVUPS      X1, (R9)(R13*1)
+	ADDQ         c_Step+120(FP), R11
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridsweepF64x4x1(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridsweepF64x4x1(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_First+104(FP), R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         c_Order+72(FP), DX
+	MOVL         (DX)(R11*4), DX
+	MOVQ         c_Step+120(FP), R13
+	SHLQ         $0x08, R13
+	ADDQ         R11, R13
+	LEAQ         (R13)(R13*1), R14
+	PREFETCHT1   (AX)(R14*8)
+	IMULQ        BX, R13
+	PREFETCHT1   (R10)(R13*1)
+	ADDQ         c_Lead+128(FP), R13
+	PREFETCHT1   (R9)(R13*1)
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	VMOVUPS      (R10)(R13*1), Y0
+	VMOVUPS      (R9)(R13*1), Y1
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), X2
+	VCVTPS2PD    X2, Y2
+	VFNMADD231PD Y1, Y2, Y0
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (CX)(R13*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	VBROADCASTSS 4(AX)(R14*8), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (SI)(R13*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	VBROADCASTSS 8(AX)(R14*8), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (DI)(R13*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	VBROADCASTSS 12(AX)(R14*8), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (R8)(R13*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	MOVQ         c_Scale+96(FP), R14
+	VBROADCASTSS (R14)(DX*4), X2
+	VCVTPS2PD    X2, Y2
+	VFMADD231PD  Y0, Y2, Y1
+	VMOVUPS      Y1, (R9)(R13*1)
+	ADDQ         c_Step+120(FP), R11
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridsweepF64x4x2(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridsweepF64x4x2(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_First+104(FP), R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         c_Order+72(FP), DX
+	MOVL         (DX)(R11*4), DX
+	MOVQ         c_Step+120(FP), R13
+	SHLQ         $0x08, R13
+	ADDQ         R11, R13
+	LEAQ         (R13)(R13*1), R14
+	PREFETCHT1   (AX)(R14*8)
+	IMULQ        BX, R13
+	PREFETCHT1   (R10)(R13*1)
+	ADDQ         c_Lead+128(FP), R13
+	PREFETCHT1   (R9)(R13*1)
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	VMOVUPS      (R10)(R13*1), Y0
+	VMOVUPS      32(R10)(R13*1), Y1
+	VMOVUPS      (R9)(R13*1), Y2
+	VMOVUPS      32(R9)(R13*1), Y3
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), X4
+	VCVTPS2PD    X4, Y4
+	VFNMADD231PD Y2, Y4, Y0
+	VFNMADD231PD Y3, Y4, Y1
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (CX)(R13*1), Y2, Y5
+	VSUBPD       32(CX)(R13*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	VBROADCASTSS 4(AX)(R14*8), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (SI)(R13*1), Y2, Y5
+	VSUBPD       32(SI)(R13*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	VBROADCASTSS 8(AX)(R14*8), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (DI)(R13*1), Y2, Y5
+	VSUBPD       32(DI)(R13*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	VBROADCASTSS 12(AX)(R14*8), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (R8)(R13*1), Y2, Y5
+	VSUBPD       32(R8)(R13*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	MOVQ         c_Scale+96(FP), R14
+	VBROADCASTSS (R14)(DX*4), X4
+	VCVTPS2PD    X4, Y4
+	VFMADD231PD  Y0, Y4, Y2
+	VFMADD231PD  Y1, Y4, Y3
+	VMOVUPS      Y2, (R9)(R13*1)
+	VMOVUPS      Y3, 32(R9)(R13*1)
+	ADDQ         c_Step+120(FP), R11
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridsweepF64x4x4(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridsweepF64x4x4(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_First+104(FP), R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         c_Order+72(FP), DX
+	MOVL         (DX)(R11*4), DX
+	MOVQ         c_Step+120(FP), R13
+	SHLQ         $0x08, R13
+	ADDQ         R11, R13
+	LEAQ         (R13)(R13*1), R14
+	PREFETCHT1   (AX)(R14*8)
+	IMULQ        BX, R13
+	PREFETCHT1   (R10)(R13*1)
+	PREFETCHT1   64(R10)(R13*1)
+	ADDQ         c_Lead+128(FP), R13
+	PREFETCHT1   (R9)(R13*1)
+	PREFETCHT1   64(R9)(R13*1)
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	VMOVUPS      (R10)(R13*1), Y0
+	VMOVUPS      32(R10)(R13*1), Y1
+	VMOVUPS      64(R10)(R13*1), Y2
+	VMOVUPS      96(R10)(R13*1), Y3
+	VMOVUPS      (R9)(R13*1), Y4
+	VMOVUPS      32(R9)(R13*1), Y5
+	VMOVUPS      64(R9)(R13*1), Y6
+	VMOVUPS      96(R9)(R13*1), Y7
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), X8
+	VCVTPS2PD    X8, Y8
+	VFNMADD231PD Y4, Y8, Y0
+	VFNMADD231PD Y5, Y8, Y1
+	VFNMADD231PD Y6, Y8, Y2
+	VFNMADD231PD Y7, Y8, Y3
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (CX)(R13*1), Y4, Y9
+	VSUBPD       32(CX)(R13*1), Y5, Y10
+	VSUBPD       64(CX)(R13*1), Y6, Y11
+	VSUBPD       96(CX)(R13*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	VBROADCASTSS 4(AX)(R14*8), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (SI)(R13*1), Y4, Y9
+	VSUBPD       32(SI)(R13*1), Y5, Y10
+	VSUBPD       64(SI)(R13*1), Y6, Y11
+	VSUBPD       96(SI)(R13*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	VBROADCASTSS 8(AX)(R14*8), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (DI)(R13*1), Y4, Y9
+	VSUBPD       32(DI)(R13*1), Y5, Y10
+	VSUBPD       64(DI)(R13*1), Y6, Y11
+	VSUBPD       96(DI)(R13*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	VBROADCASTSS 12(AX)(R14*8), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (R8)(R13*1), Y4, Y9
+	VSUBPD       32(R8)(R13*1), Y5, Y10
+	VSUBPD       64(R8)(R13*1), Y6, Y11
+	VSUBPD       96(R8)(R13*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	MOVQ         c_Scale+96(FP), R14
+	VBROADCASTSS (R14)(DX*4), X8
+	VCVTPS2PD    X8, Y8
+	VFMADD231PD  Y0, Y8, Y4
+	VFMADD231PD  Y1, Y8, Y5
+	VFMADD231PD  Y2, Y8, Y6
+	VFMADD231PD  Y3, Y8, Y7
+	VMOVUPS      Y4, (R9)(R13*1)
+	VMOVUPS      Y5, 32(R9)(R13*1)
+	VMOVUPS      Y6, 64(R9)(R13*1)
+	VMOVUPS      Y7, 96(R9)(R13*1)
+	ADDQ         c_Step+120(FP), R11
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridrestrictF32x4x1(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridrestrictF32x4x1(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_Count+112(FP), R11
+
+row:
+	MOVQ         DX, R12
+	IMULQ        BX, R12
+	LEAQ         2048(R12), R13
+	PREFETCHT1   (R8)(R13*1)
+	PREFETCHT1   (R10)(R13*1)
+	VMOVUPS      (R10)(R12*1), X0
+	VMOVUPS      (R9)(R12*1), X1
+	MOVQ         c_Shift+88(FP), R13
+	TESTQ        R13, R13
+	JZ           shifted
+	VBROADCASTSS (R13)(DX*4), X2
+	VFNMADD231PS X1, X2, X0
+
+shifted:
+	LEAQ         (DX)(DX*1), R13
+	VBROADCASTSS (AX)(R13*8), X2
+	VSUBPS       (CX)(R12*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	VBROADCASTSS 4(AX)(R13*8), X2
+	VSUBPS       (SI)(R12*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	VBROADCASTSS 8(AX)(R13*8), X2
+	VSUBPS       (DI)(R12*1), X1, X3
+	VFNMADD231PS X3, X2, X0
+	VBROADCASTSS 12(AX)(R13*8), X2
+	VSUBPS       (R8)(R12*1), X1, X1
+	VFNMADD231PS X1, X2, X0
+	MOVQ         c_Parent+64(FP), R12
+	MOVL         (R12)(DX*4), R12
+	IMULQ        BX, R12
+	MOVQ         c_Dst+0(FP), R13
+	ADDQ         c_Offset+152(FP), R13
+	VADDPS       (R13)(R12*1), X0, X0
+	VMOVUPS      X0, (R13)(R12*1)
+	INCQ         DX
+	DECQ         R11
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridrestrictF32x8x1(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridrestrictF32x8x1(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_Count+112(FP), R11
+
+row:
+	MOVQ         DX, R12
+	IMULQ        BX, R12
+	LEAQ         2048(R12), R13
+	PREFETCHT1   (R8)(R13*1)
+	PREFETCHT1   (R10)(R13*1)
+	VMOVUPS      (R10)(R12*1), Y0
+	VMOVUPS      (R9)(R12*1), Y1
+	MOVQ         c_Shift+88(FP), R13
+	TESTQ        R13, R13
+	JZ           shifted
+	VBROADCASTSS (R13)(DX*4), Y2
+	VFNMADD231PS Y1, Y2, Y0
+
+shifted:
+	LEAQ         (DX)(DX*1), R13
+	VBROADCASTSS (AX)(R13*8), Y2
+	VSUBPS       (CX)(R12*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	VBROADCASTSS 4(AX)(R13*8), Y2
+	VSUBPS       (SI)(R12*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	VBROADCASTSS 8(AX)(R13*8), Y2
+	VSUBPS       (DI)(R12*1), Y1, Y3
+	VFNMADD231PS Y3, Y2, Y0
+	VBROADCASTSS 12(AX)(R13*8), Y2
+	VSUBPS       (R8)(R12*1), Y1, Y1
+	VFNMADD231PS Y1, Y2, Y0
+	MOVQ         c_Parent+64(FP), R12
+	MOVL         (R12)(DX*4), R12
+	IMULQ        BX, R12
+	MOVQ         c_Dst+0(FP), R13
+	ADDQ         c_Offset+152(FP), R13
+	VADDPS       (R13)(R12*1), Y0, Y0
+	VMOVUPS      Y0, (R13)(R12*1)
+	INCQ         DX
+	DECQ         R11
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridrestrictF32x8x2(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridrestrictF32x8x2(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_Count+112(FP), R11
+
+row:
+	MOVQ         DX, R12
+	IMULQ        BX, R12
+	LEAQ         2048(R12), R13
+	PREFETCHT1   (R8)(R13*1)
+	PREFETCHT1   (R10)(R13*1)
+	VMOVUPS      (R10)(R12*1), Y0
+	VMOVUPS      32(R10)(R12*1), Y1
+	VMOVUPS      (R9)(R12*1), Y2
+	VMOVUPS      32(R9)(R12*1), Y3
+	MOVQ         c_Shift+88(FP), R13
+	TESTQ        R13, R13
+	JZ           shifted
+	VBROADCASTSS (R13)(DX*4), Y4
+	VFNMADD231PS Y2, Y4, Y0
+	VFNMADD231PS Y3, Y4, Y1
+
+shifted:
+	LEAQ         (DX)(DX*1), R13
+	VBROADCASTSS (AX)(R13*8), Y4
+	VSUBPS       (CX)(R12*1), Y2, Y5
+	VSUBPS       32(CX)(R12*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	VBROADCASTSS 4(AX)(R13*8), Y4
+	VSUBPS       (SI)(R12*1), Y2, Y5
+	VSUBPS       32(SI)(R12*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	VBROADCASTSS 8(AX)(R13*8), Y4
+	VSUBPS       (DI)(R12*1), Y2, Y5
+	VSUBPS       32(DI)(R12*1), Y3, Y6
+	VFNMADD231PS Y5, Y4, Y0
+	VFNMADD231PS Y6, Y4, Y1
+	VBROADCASTSS 12(AX)(R13*8), Y4
+	VSUBPS       (R8)(R12*1), Y2, Y2
+	VSUBPS       32(R8)(R12*1), Y3, Y3
+	VFNMADD231PS Y2, Y4, Y0
+	VFNMADD231PS Y3, Y4, Y1
+	MOVQ         c_Parent+64(FP), R12
+	MOVL         (R12)(DX*4), R12
+	IMULQ        BX, R12
+	MOVQ         c_Dst+0(FP), R13
+	ADDQ         c_Offset+152(FP), R13
+	VADDPS       (R13)(R12*1), Y0, Y0
+	VADDPS       32(R13)(R12*1), Y1, Y1
+	VMOVUPS      Y0, (R13)(R12*1)
+	VMOVUPS      Y1, 32(R13)(R12*1)
+	INCQ         DX
+	DECQ         R11
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridrestrictF32x8x4(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridrestrictF32x8x4(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_Count+112(FP), R11
+
+row:
+	MOVQ         DX, R12
+	IMULQ        BX, R12
+	LEAQ         2048(R12), R13
+	PREFETCHT1   (R8)(R13*1)
+	PREFETCHT1   64(R8)(R13*1)
+	PREFETCHT1   (R10)(R13*1)
+	PREFETCHT1   64(R10)(R13*1)
+	VMOVUPS      (R10)(R12*1), Y0
+	VMOVUPS      32(R10)(R12*1), Y1
+	VMOVUPS      64(R10)(R12*1), Y2
+	VMOVUPS      96(R10)(R12*1), Y3
+	VMOVUPS      (R9)(R12*1), Y4
+	VMOVUPS      32(R9)(R12*1), Y5
+	VMOVUPS      64(R9)(R12*1), Y6
+	VMOVUPS      96(R9)(R12*1), Y7
+	MOVQ         c_Shift+88(FP), R13
+	TESTQ        R13, R13
+	JZ           shifted
+	VBROADCASTSS (R13)(DX*4), Y8
+	VFNMADD231PS Y4, Y8, Y0
+	VFNMADD231PS Y5, Y8, Y1
+	VFNMADD231PS Y6, Y8, Y2
+	VFNMADD231PS Y7, Y8, Y3
+
+shifted:
+	LEAQ         (DX)(DX*1), R13
+	VBROADCASTSS (AX)(R13*8), Y8
+	VSUBPS       (CX)(R12*1), Y4, Y9
+	VSUBPS       32(CX)(R12*1), Y5, Y10
+	VSUBPS       64(CX)(R12*1), Y6, Y11
+	VSUBPS       96(CX)(R12*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	VBROADCASTSS 4(AX)(R13*8), Y8
+	VSUBPS       (SI)(R12*1), Y4, Y9
+	VSUBPS       32(SI)(R12*1), Y5, Y10
+	VSUBPS       64(SI)(R12*1), Y6, Y11
+	VSUBPS       96(SI)(R12*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	VBROADCASTSS 8(AX)(R13*8), Y8
+	VSUBPS       (DI)(R12*1), Y4, Y9
+	VSUBPS       32(DI)(R12*1), Y5, Y10
+	VSUBPS       64(DI)(R12*1), Y6, Y11
+	VSUBPS       96(DI)(R12*1), Y7, Y12
+	VFNMADD231PS Y9, Y8, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y11, Y8, Y2
+	VFNMADD231PS Y12, Y8, Y3
+	VBROADCASTSS 12(AX)(R13*8), Y8
+	VSUBPS       (R8)(R12*1), Y4, Y4
+	VSUBPS       32(R8)(R12*1), Y5, Y5
+	VSUBPS       64(R8)(R12*1), Y6, Y6
+	VSUBPS       96(R8)(R12*1), Y7, Y7
+	VFNMADD231PS Y4, Y8, Y0
+	VFNMADD231PS Y5, Y8, Y1
+	VFNMADD231PS Y6, Y8, Y2
+	VFNMADD231PS Y7, Y8, Y3
+	MOVQ         c_Parent+64(FP), R12
+	MOVL         (R12)(DX*4), R12
+	IMULQ        BX, R12
+	MOVQ         c_Dst+0(FP), R13
+	ADDQ         c_Offset+152(FP), R13
+	VADDPS       (R13)(R12*1), Y0, Y0
+	VADDPS       32(R13)(R12*1), Y1, Y1
+	VADDPS       64(R13)(R12*1), Y2, Y2
+	VADDPS       96(R13)(R12*1), Y3, Y3
+	VMOVUPS      Y0, (R13)(R12*1)
+	VMOVUPS      Y1, 32(R13)(R12*1)
+	VMOVUPS      Y2, 64(R13)(R12*1)
+	VMOVUPS      Y3, 96(R13)(R12*1)
+	INCQ         DX
+	DECQ         R11
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridrestrictF64x2x1(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridrestrictF64x2x1(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_Count+112(FP), R11
+
+row:
+	MOVQ         DX, R12
+	IMULQ        BX, R12
+	LEAQ         2048(R12), R13
+	PREFETCHT1   (R8)(R13*1)
+	PREFETCHT1   (R10)(R13*1)
+	VMOVUPS      (R10)(R12*1), X0
+	VMOVUPS      (R9)(R12*1), X1
+	MOVQ         c_Shift+88(FP), R13
+	TESTQ        R13, R13
+	JZ           shifted
+	VBROADCASTSS (R13)(DX*4), X2
+	VCVTPS2PD    X2, X2
+	VFNMADD231PD X1, X2, X0
+
+shifted:
+	LEAQ         (DX)(DX*1), R13
+	VBROADCASTSS (AX)(R13*8), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (CX)(R12*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	VBROADCASTSS 4(AX)(R13*8), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (SI)(R12*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	VBROADCASTSS 8(AX)(R13*8), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (DI)(R12*1), X1, X3
+	VFNMADD231PD X3, X2, X0
+	VBROADCASTSS 12(AX)(R13*8), X2
+	VCVTPS2PD    X2, X2
+	VSUBPD       (R8)(R12*1), X1, X1
+	VFNMADD231PD X1, X2, X0
+	MOVQ         c_Parent+64(FP), R12
+	MOVL         (R12)(DX*4), R12
+	IMULQ        BX, R12
+	MOVQ         c_Dst+0(FP), R13
+	ADDQ         c_Offset+152(FP), R13
+	VADDPD       (R13)(R12*1), X0, X0
+	VMOVUPS      X0, (R13)(R12*1)
+	INCQ         DX
+	DECQ         R11
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridrestrictF64x4x1(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridrestrictF64x4x1(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_Count+112(FP), R11
+
+row:
+	MOVQ         DX, R12
+	IMULQ        BX, R12
+	LEAQ         2048(R12), R13
+	PREFETCHT1   (R8)(R13*1)
+	PREFETCHT1   (R10)(R13*1)
+	VMOVUPS      (R10)(R12*1), Y0
+	VMOVUPS      (R9)(R12*1), Y1
+	MOVQ         c_Shift+88(FP), R13
+	TESTQ        R13, R13
+	JZ           shifted
+	VBROADCASTSS (R13)(DX*4), X2
+	VCVTPS2PD    X2, Y2
+	VFNMADD231PD Y1, Y2, Y0
+
+shifted:
+	LEAQ         (DX)(DX*1), R13
+	VBROADCASTSS (AX)(R13*8), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (CX)(R12*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	VBROADCASTSS 4(AX)(R13*8), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (SI)(R12*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	VBROADCASTSS 8(AX)(R13*8), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (DI)(R12*1), Y1, Y3
+	VFNMADD231PD Y3, Y2, Y0
+	VBROADCASTSS 12(AX)(R13*8), X2
+	VCVTPS2PD    X2, Y2
+	VSUBPD       (R8)(R12*1), Y1, Y1
+	VFNMADD231PD Y1, Y2, Y0
+	MOVQ         c_Parent+64(FP), R12
+	MOVL         (R12)(DX*4), R12
+	IMULQ        BX, R12
+	MOVQ         c_Dst+0(FP), R13
+	ADDQ         c_Offset+152(FP), R13
+	VADDPD       (R13)(R12*1), Y0, Y0
+	VMOVUPS      Y0, (R13)(R12*1)
+	INCQ         DX
+	DECQ         R11
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridrestrictF64x4x2(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridrestrictF64x4x2(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_Count+112(FP), R11
+
+row:
+	MOVQ         DX, R12
+	IMULQ        BX, R12
+	LEAQ         2048(R12), R13
+	PREFETCHT1   (R8)(R13*1)
+	PREFETCHT1   (R10)(R13*1)
+	VMOVUPS      (R10)(R12*1), Y0
+	VMOVUPS      32(R10)(R12*1), Y1
+	VMOVUPS      (R9)(R12*1), Y2
+	VMOVUPS      32(R9)(R12*1), Y3
+	MOVQ         c_Shift+88(FP), R13
+	TESTQ        R13, R13
+	JZ           shifted
+	VBROADCASTSS (R13)(DX*4), X4
+	VCVTPS2PD    X4, Y4
+	VFNMADD231PD Y2, Y4, Y0
+	VFNMADD231PD Y3, Y4, Y1
+
+shifted:
+	LEAQ         (DX)(DX*1), R13
+	VBROADCASTSS (AX)(R13*8), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (CX)(R12*1), Y2, Y5
+	VSUBPD       32(CX)(R12*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	VBROADCASTSS 4(AX)(R13*8), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (SI)(R12*1), Y2, Y5
+	VSUBPD       32(SI)(R12*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	VBROADCASTSS 8(AX)(R13*8), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (DI)(R12*1), Y2, Y5
+	VSUBPD       32(DI)(R12*1), Y3, Y6
+	VFNMADD231PD Y5, Y4, Y0
+	VFNMADD231PD Y6, Y4, Y1
+	VBROADCASTSS 12(AX)(R13*8), X4
+	VCVTPS2PD    X4, Y4
+	VSUBPD       (R8)(R12*1), Y2, Y2
+	VSUBPD       32(R8)(R12*1), Y3, Y3
+	VFNMADD231PD Y2, Y4, Y0
+	VFNMADD231PD Y3, Y4, Y1
+	MOVQ         c_Parent+64(FP), R12
+	MOVL         (R12)(DX*4), R12
+	IMULQ        BX, R12
+	MOVQ         c_Dst+0(FP), R13
+	ADDQ         c_Offset+152(FP), R13
+	VADDPD       (R13)(R12*1), Y0, Y0
+	VADDPD       32(R13)(R12*1), Y1, Y1
+	VMOVUPS      Y0, (R13)(R12*1)
+	VMOVUPS      Y1, 32(R13)(R12*1)
+	INCQ         DX
+	DECQ         R11
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridrestrictF64x4x4(c Call)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gridrestrictF64x4x4(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_Count+112(FP), R11
+
+row:
+	MOVQ         DX, R12
+	IMULQ        BX, R12
+	LEAQ         2048(R12), R13
+	PREFETCHT1   (R8)(R13*1)
+	PREFETCHT1   64(R8)(R13*1)
+	PREFETCHT1   (R10)(R13*1)
+	PREFETCHT1   64(R10)(R13*1)
+	VMOVUPS      (R10)(R12*1), Y0
+	VMOVUPS      32(R10)(R12*1), Y1
+	VMOVUPS      64(R10)(R12*1), Y2
+	VMOVUPS      96(R10)(R12*1), Y3
+	VMOVUPS      (R9)(R12*1), Y4
+	VMOVUPS      32(R9)(R12*1), Y5
+	VMOVUPS      64(R9)(R12*1), Y6
+	VMOVUPS      96(R9)(R12*1), Y7
+	MOVQ         c_Shift+88(FP), R13
+	TESTQ        R13, R13
+	JZ           shifted
+	VBROADCASTSS (R13)(DX*4), X8
+	VCVTPS2PD    X8, Y8
+	VFNMADD231PD Y4, Y8, Y0
+	VFNMADD231PD Y5, Y8, Y1
+	VFNMADD231PD Y6, Y8, Y2
+	VFNMADD231PD Y7, Y8, Y3
+
+shifted:
+	LEAQ         (DX)(DX*1), R13
+	VBROADCASTSS (AX)(R13*8), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (CX)(R12*1), Y4, Y9
+	VSUBPD       32(CX)(R12*1), Y5, Y10
+	VSUBPD       64(CX)(R12*1), Y6, Y11
+	VSUBPD       96(CX)(R12*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	VBROADCASTSS 4(AX)(R13*8), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (SI)(R12*1), Y4, Y9
+	VSUBPD       32(SI)(R12*1), Y5, Y10
+	VSUBPD       64(SI)(R12*1), Y6, Y11
+	VSUBPD       96(SI)(R12*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	VBROADCASTSS 8(AX)(R13*8), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (DI)(R12*1), Y4, Y9
+	VSUBPD       32(DI)(R12*1), Y5, Y10
+	VSUBPD       64(DI)(R12*1), Y6, Y11
+	VSUBPD       96(DI)(R12*1), Y7, Y12
+	VFNMADD231PD Y9, Y8, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y11, Y8, Y2
+	VFNMADD231PD Y12, Y8, Y3
+	VBROADCASTSS 12(AX)(R13*8), X8
+	VCVTPS2PD    X8, Y8
+	VSUBPD       (R8)(R12*1), Y4, Y4
+	VSUBPD       32(R8)(R12*1), Y5, Y5
+	VSUBPD       64(R8)(R12*1), Y6, Y6
+	VSUBPD       96(R8)(R12*1), Y7, Y7
+	VFNMADD231PD Y4, Y8, Y0
+	VFNMADD231PD Y5, Y8, Y1
+	VFNMADD231PD Y6, Y8, Y2
+	VFNMADD231PD Y7, Y8, Y3
+	MOVQ         c_Parent+64(FP), R12
+	MOVL         (R12)(DX*4), R12
+	IMULQ        BX, R12
+	MOVQ         c_Dst+0(FP), R13
+	ADDQ         c_Offset+152(FP), R13
+	VADDPD       (R13)(R12*1), Y0, Y0
+	VADDPD       32(R13)(R12*1), Y1, Y1
+	VADDPD       64(R13)(R12*1), Y2, Y2
+	VADDPD       96(R13)(R12*1), Y3, Y3
+	VMOVUPS      Y0, (R13)(R12*1)
+	VMOVUPS      Y1, 32(R13)(R12*1)
+	VMOVUPS      Y2, 64(R13)(R12*1)
+	VMOVUPS      Y3, 96(R13)(R12*1)
+	INCQ         DX
+	DECQ         R11
+	JNZ          row
+	VZEROUPPER
+	RET
+
 // func prolongF32x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·prolongF32x4x1(SB), NOSPLIT, $0-160
+TEXT ·prolongF32x4x1(SB), NOSPLIT, $0-168
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+144(FP), CX
+	ADDQ         c_Offset+152(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+152(FP), X0
-	MOVQ         c_Stride+136(FP), DI
+	VBROADCASTSS c_Alpha+160(FP), X0
+	MOVQ         c_Stride+144(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
 	MOVQ         c_Count+112(FP), R8
@@ -2745,7 +4883,7 @@ TEXT ·prolongF32x4x1(SB), NOSPLIT, $0-160
 row:
 	VMOVUPS     (AX)(SI*1), X1
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+136(FP), R9
+	IMULQ       c_Stride+144(FP), R9
 	VFMADD231PS (CX)(R9*1), X0, X1
 	VMOVUPS     X1, (AX)(SI*1)
 	INCQ        BX
@@ -2757,14 +4895,14 @@ row:
 
 // func prolongF32x8x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·prolongF32x8x1(SB), NOSPLIT, $0-160
+TEXT ·prolongF32x8x1(SB), NOSPLIT, $0-168
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+144(FP), CX
+	ADDQ         c_Offset+152(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+152(FP), Y0
-	MOVQ         c_Stride+136(FP), DI
+	VBROADCASTSS c_Alpha+160(FP), Y0
+	MOVQ         c_Stride+144(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
 	MOVQ         c_Count+112(FP), R8
@@ -2772,7 +4910,7 @@ TEXT ·prolongF32x8x1(SB), NOSPLIT, $0-160
 row:
 	VMOVUPS     (AX)(SI*1), Y1
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+136(FP), R9
+	IMULQ       c_Stride+144(FP), R9
 	VFMADD231PS (CX)(R9*1), Y0, Y1
 	VMOVUPS     Y1, (AX)(SI*1)
 	INCQ        BX
@@ -2784,14 +4922,14 @@ row:
 
 // func prolongF32x8x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·prolongF32x8x2(SB), NOSPLIT, $0-160
+TEXT ·prolongF32x8x2(SB), NOSPLIT, $0-168
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+144(FP), CX
+	ADDQ         c_Offset+152(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+152(FP), Y0
-	MOVQ         c_Stride+136(FP), DI
+	VBROADCASTSS c_Alpha+160(FP), Y0
+	MOVQ         c_Stride+144(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
 	MOVQ         c_Count+112(FP), R8
@@ -2800,7 +4938,7 @@ row:
 	VMOVUPS     (AX)(SI*1), Y1
 	VMOVUPS     32(AX)(SI*1), Y2
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+136(FP), R9
+	IMULQ       c_Stride+144(FP), R9
 	VFMADD231PS (CX)(R9*1), Y0, Y1
 	VFMADD231PS 32(CX)(R9*1), Y0, Y2
 	VMOVUPS     Y1, (AX)(SI*1)
@@ -2814,14 +4952,14 @@ row:
 
 // func prolongF32x8x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·prolongF32x8x4(SB), NOSPLIT, $0-160
+TEXT ·prolongF32x8x4(SB), NOSPLIT, $0-168
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+144(FP), CX
+	ADDQ         c_Offset+152(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+152(FP), Y0
-	MOVQ         c_Stride+136(FP), DI
+	VBROADCASTSS c_Alpha+160(FP), Y0
+	MOVQ         c_Stride+144(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
 	MOVQ         c_Count+112(FP), R8
@@ -2832,7 +4970,7 @@ row:
 	VMOVUPS     64(AX)(SI*1), Y3
 	VMOVUPS     96(AX)(SI*1), Y4
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+136(FP), R9
+	IMULQ       c_Stride+144(FP), R9
 	VFMADD231PS (CX)(R9*1), Y0, Y1
 	VFMADD231PS 32(CX)(R9*1), Y0, Y2
 	VFMADD231PS 64(CX)(R9*1), Y0, Y3
@@ -2850,15 +4988,15 @@ row:
 
 // func prolongF64x2x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·prolongF64x2x1(SB), NOSPLIT, $0-160
+TEXT ·prolongF64x2x1(SB), NOSPLIT, $0-168
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+144(FP), CX
+	ADDQ         c_Offset+152(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+152(FP), X0
+	VBROADCASTSS c_Alpha+160(FP), X0
 	VCVTPS2PD    X0, X0
-	MOVQ         c_Stride+136(FP), DI
+	MOVQ         c_Stride+144(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
 	MOVQ         c_Count+112(FP), R8
@@ -2866,7 +5004,7 @@ TEXT ·prolongF64x2x1(SB), NOSPLIT, $0-160
 row:
 	VMOVUPS     (AX)(SI*1), X1
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+136(FP), R9
+	IMULQ       c_Stride+144(FP), R9
 	VFMADD231PD (CX)(R9*1), X0, X1
 	VMOVUPS     X1, (AX)(SI*1)
 	INCQ        BX
@@ -2878,15 +5016,15 @@ row:
 
 // func prolongF64x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·prolongF64x4x1(SB), NOSPLIT, $0-160
+TEXT ·prolongF64x4x1(SB), NOSPLIT, $0-168
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+144(FP), CX
+	ADDQ         c_Offset+152(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+152(FP), X0
+	VBROADCASTSS c_Alpha+160(FP), X0
 	VCVTPS2PD    X0, Y0
-	MOVQ         c_Stride+136(FP), DI
+	MOVQ         c_Stride+144(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
 	MOVQ         c_Count+112(FP), R8
@@ -2894,7 +5032,7 @@ TEXT ·prolongF64x4x1(SB), NOSPLIT, $0-160
 row:
 	VMOVUPS     (AX)(SI*1), Y1
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+136(FP), R9
+	IMULQ       c_Stride+144(FP), R9
 	VFMADD231PD (CX)(R9*1), Y0, Y1
 	VMOVUPS     Y1, (AX)(SI*1)
 	INCQ        BX
@@ -2906,15 +5044,15 @@ row:
 
 // func prolongF64x4x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·prolongF64x4x2(SB), NOSPLIT, $0-160
+TEXT ·prolongF64x4x2(SB), NOSPLIT, $0-168
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+144(FP), CX
+	ADDQ         c_Offset+152(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+152(FP), X0
+	VBROADCASTSS c_Alpha+160(FP), X0
 	VCVTPS2PD    X0, Y0
-	MOVQ         c_Stride+136(FP), DI
+	MOVQ         c_Stride+144(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
 	MOVQ         c_Count+112(FP), R8
@@ -2923,7 +5061,7 @@ row:
 	VMOVUPS     (AX)(SI*1), Y1
 	VMOVUPS     32(AX)(SI*1), Y2
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+136(FP), R9
+	IMULQ       c_Stride+144(FP), R9
 	VFMADD231PD (CX)(R9*1), Y0, Y1
 	VFMADD231PD 32(CX)(R9*1), Y0, Y2
 	VMOVUPS     Y1, (AX)(SI*1)
@@ -2937,15 +5075,15 @@ row:
 
 // func prolongF64x4x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·prolongF64x4x4(SB), NOSPLIT, $0-160
+TEXT ·prolongF64x4x4(SB), NOSPLIT, $0-168
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+144(FP), CX
+	ADDQ         c_Offset+152(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+152(FP), X0
+	VBROADCASTSS c_Alpha+160(FP), X0
 	VCVTPS2PD    X0, Y0
-	MOVQ         c_Stride+136(FP), DI
+	MOVQ         c_Stride+144(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
 	MOVQ         c_Count+112(FP), R8
@@ -2956,7 +5094,7 @@ row:
 	VMOVUPS     64(AX)(SI*1), Y3
 	VMOVUPS     96(AX)(SI*1), Y4
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+136(FP), R9
+	IMULQ       c_Stride+144(FP), R9
 	VFMADD231PD (CX)(R9*1), Y0, Y1
 	VFMADD231PD 32(CX)(R9*1), Y0, Y2
 	VFMADD231PD 64(CX)(R9*1), Y0, Y3
@@ -2974,13 +5112,13 @@ row:
 
 // func scalerowsF32x4x1(c Call)
 // Requires: AVX
-TEXT ·scalerowsF32x4x1(SB), NOSPLIT, $0-160
+TEXT ·scalerowsF32x4x1(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+144(FP), CX
+	ADDQ c_Offset+152(FP), CX
 	MOVQ c_Scale+96(FP), DX
-	MOVQ c_Stride+136(FP), DI
+	MOVQ c_Stride+144(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
 	MOVQ c_Count+112(FP), R8
@@ -2998,13 +5136,13 @@ row:
 
 // func scalerowsF32x8x1(c Call)
 // Requires: AVX
-TEXT ·scalerowsF32x8x1(SB), NOSPLIT, $0-160
+TEXT ·scalerowsF32x8x1(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+144(FP), CX
+	ADDQ c_Offset+152(FP), CX
 	MOVQ c_Scale+96(FP), DX
-	MOVQ c_Stride+136(FP), DI
+	MOVQ c_Stride+144(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
 	MOVQ c_Count+112(FP), R8
@@ -3022,13 +5160,13 @@ row:
 
 // func scalerowsF32x8x2(c Call)
 // Requires: AVX
-TEXT ·scalerowsF32x8x2(SB), NOSPLIT, $0-160
+TEXT ·scalerowsF32x8x2(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+144(FP), CX
+	ADDQ c_Offset+152(FP), CX
 	MOVQ c_Scale+96(FP), DX
-	MOVQ c_Stride+136(FP), DI
+	MOVQ c_Stride+144(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
 	MOVQ c_Count+112(FP), R8
@@ -3048,13 +5186,13 @@ row:
 
 // func scalerowsF32x8x4(c Call)
 // Requires: AVX
-TEXT ·scalerowsF32x8x4(SB), NOSPLIT, $0-160
+TEXT ·scalerowsF32x8x4(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+144(FP), CX
+	ADDQ c_Offset+152(FP), CX
 	MOVQ c_Scale+96(FP), DX
-	MOVQ c_Stride+136(FP), DI
+	MOVQ c_Stride+144(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
 	MOVQ c_Count+112(FP), R8
@@ -3078,13 +5216,13 @@ row:
 
 // func scalerowsF64x2x1(c Call)
 // Requires: AVX
-TEXT ·scalerowsF64x2x1(SB), NOSPLIT, $0-160
+TEXT ·scalerowsF64x2x1(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+144(FP), CX
+	ADDQ c_Offset+152(FP), CX
 	MOVQ c_Scale+96(FP), DX
-	MOVQ c_Stride+136(FP), DI
+	MOVQ c_Stride+144(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
 	MOVQ c_Count+112(FP), R8
@@ -3103,13 +5241,13 @@ row:
 
 // func scalerowsF64x4x1(c Call)
 // Requires: AVX
-TEXT ·scalerowsF64x4x1(SB), NOSPLIT, $0-160
+TEXT ·scalerowsF64x4x1(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+144(FP), CX
+	ADDQ c_Offset+152(FP), CX
 	MOVQ c_Scale+96(FP), DX
-	MOVQ c_Stride+136(FP), DI
+	MOVQ c_Stride+144(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
 	MOVQ c_Count+112(FP), R8
@@ -3128,13 +5266,13 @@ row:
 
 // func scalerowsF64x4x2(c Call)
 // Requires: AVX
-TEXT ·scalerowsF64x4x2(SB), NOSPLIT, $0-160
+TEXT ·scalerowsF64x4x2(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+144(FP), CX
+	ADDQ c_Offset+152(FP), CX
 	MOVQ c_Scale+96(FP), DX
-	MOVQ c_Stride+136(FP), DI
+	MOVQ c_Stride+144(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
 	MOVQ c_Count+112(FP), R8
@@ -3155,13 +5293,13 @@ row:
 
 // func scalerowsF64x4x4(c Call)
 // Requires: AVX
-TEXT ·scalerowsF64x4x4(SB), NOSPLIT, $0-160
+TEXT ·scalerowsF64x4x4(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+144(FP), CX
+	ADDQ c_Offset+152(FP), CX
 	MOVQ c_Scale+96(FP), DX
-	MOVQ c_Stride+136(FP), DI
+	MOVQ c_Stride+144(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
 	MOVQ c_Count+112(FP), R8
@@ -3186,22 +5324,22 @@ row:
 
 // func mixF32x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·mixF32x4x1(SB), NOSPLIT, $0-160
+TEXT ·mixF32x4x1(SB), NOSPLIT, $0-168
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+144(FP), AX
+	ADDQ    c_Offset+152(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+144(FP), CX
+	ADDQ    c_Offset+152(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+144(FP), DX
+	ADDQ    c_Offset+152(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), X0
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), X1
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+144(FP), BX
-	MOVQ    c_Stride+136(FP), R8
+	ADDQ    c_Offset+152(FP), BX
+	MOVQ    c_Stride+144(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
 	MOVQ    c_Count+112(FP), R9
@@ -3220,22 +5358,22 @@ row:
 
 // func mixF32x8x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·mixF32x8x1(SB), NOSPLIT, $0-160
+TEXT ·mixF32x8x1(SB), NOSPLIT, $0-168
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+144(FP), AX
+	ADDQ    c_Offset+152(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+144(FP), CX
+	ADDQ    c_Offset+152(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+144(FP), DX
+	ADDQ    c_Offset+152(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Y0
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Y1
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+144(FP), BX
-	MOVQ    c_Stride+136(FP), R8
+	ADDQ    c_Offset+152(FP), BX
+	MOVQ    c_Stride+144(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
 	MOVQ    c_Count+112(FP), R9
@@ -3254,24 +5392,24 @@ row:
 
 // func mixF32x8x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·mixF32x8x2(SB), NOSPLIT, $0-160
+TEXT ·mixF32x8x2(SB), NOSPLIT, $0-168
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+144(FP), AX
+	ADDQ    c_Offset+152(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+144(FP), CX
+	ADDQ    c_Offset+152(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+144(FP), DX
+	ADDQ    c_Offset+152(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Y2
 	VMOVUPS 32(BX), Y3
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+144(FP), BX
-	MOVQ    c_Stride+136(FP), R8
+	ADDQ    c_Offset+152(FP), BX
+	MOVQ    c_Stride+144(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
 	MOVQ    c_Count+112(FP), R9
@@ -3294,28 +5432,28 @@ row:
 
 // func mixF32x8x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·mixF32x8x4(SB), NOSPLIT, $0-160
+TEXT ·mixF32x8x4(SB), NOSPLIT, $0-168
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+144(FP), AX
+	ADDQ    c_Offset+152(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+144(FP), CX
+	ADDQ    c_Offset+152(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+144(FP), DX
+	ADDQ    c_Offset+152(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
 	VMOVUPS 96(BX), Y3
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Y4
 	VMOVUPS 32(BX), Y5
 	VMOVUPS 64(BX), Y6
 	VMOVUPS 96(BX), Y7
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+144(FP), BX
-	MOVQ    c_Stride+136(FP), R8
+	ADDQ    c_Offset+152(FP), BX
+	MOVQ    c_Stride+144(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
 	MOVQ    c_Count+112(FP), R9
@@ -3346,22 +5484,22 @@ row:
 
 // func mixF64x2x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·mixF64x2x1(SB), NOSPLIT, $0-160
+TEXT ·mixF64x2x1(SB), NOSPLIT, $0-168
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+144(FP), AX
+	ADDQ    c_Offset+152(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+144(FP), CX
+	ADDQ    c_Offset+152(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+144(FP), DX
+	ADDQ    c_Offset+152(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), X0
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), X1
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+144(FP), BX
-	MOVQ    c_Stride+136(FP), R8
+	ADDQ    c_Offset+152(FP), BX
+	MOVQ    c_Stride+144(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
 	MOVQ    c_Count+112(FP), R9
@@ -3380,22 +5518,22 @@ row:
 
 // func mixF64x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·mixF64x4x1(SB), NOSPLIT, $0-160
+TEXT ·mixF64x4x1(SB), NOSPLIT, $0-168
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+144(FP), AX
+	ADDQ    c_Offset+152(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+144(FP), CX
+	ADDQ    c_Offset+152(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+144(FP), DX
+	ADDQ    c_Offset+152(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Y0
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Y1
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+144(FP), BX
-	MOVQ    c_Stride+136(FP), R8
+	ADDQ    c_Offset+152(FP), BX
+	MOVQ    c_Stride+144(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
 	MOVQ    c_Count+112(FP), R9
@@ -3414,24 +5552,24 @@ row:
 
 // func mixF64x4x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·mixF64x4x2(SB), NOSPLIT, $0-160
+TEXT ·mixF64x4x2(SB), NOSPLIT, $0-168
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+144(FP), AX
+	ADDQ    c_Offset+152(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+144(FP), CX
+	ADDQ    c_Offset+152(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+144(FP), DX
+	ADDQ    c_Offset+152(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Y2
 	VMOVUPS 32(BX), Y3
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+144(FP), BX
-	MOVQ    c_Stride+136(FP), R8
+	ADDQ    c_Offset+152(FP), BX
+	MOVQ    c_Stride+144(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
 	MOVQ    c_Count+112(FP), R9
@@ -3454,28 +5592,28 @@ row:
 
 // func mixF64x4x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·mixF64x4x4(SB), NOSPLIT, $0-160
+TEXT ·mixF64x4x4(SB), NOSPLIT, $0-168
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+144(FP), AX
+	ADDQ    c_Offset+152(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+144(FP), CX
+	ADDQ    c_Offset+152(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+144(FP), DX
+	ADDQ    c_Offset+152(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
 	VMOVUPS 96(BX), Y3
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Y4
 	VMOVUPS 32(BX), Y5
 	VMOVUPS 64(BX), Y6
 	VMOVUPS 96(BX), Y7
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+144(FP), BX
-	MOVQ    c_Stride+136(FP), R8
+	ADDQ    c_Offset+152(FP), BX
+	MOVQ    c_Stride+144(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
 	MOVQ    c_Count+112(FP), R9
@@ -3506,12 +5644,12 @@ row:
 
 // func sumF32x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·sumF32x4x1(SB), NOSPLIT, $0-160
+TEXT ·sumF32x4x1(SB), NOSPLIT, $0-168
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+144(FP), AX
+	ADDQ   c_Offset+152(FP), AX
 	MOVQ   c_Scale+96(FP), CX
 	VXORPS X0, X0, X0
-	MOVQ   c_Stride+136(FP), SI
+	MOVQ   c_Stride+144(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
 	MOVQ   c_Count+112(FP), DI
@@ -3524,7 +5662,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	VADDPS       (AX), X0, X0
 	VMOVUPS      X0, (AX)
 	VZEROUPPER
@@ -3532,12 +5670,12 @@ row:
 
 // func sumF32x8x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·sumF32x8x1(SB), NOSPLIT, $0-160
+TEXT ·sumF32x8x1(SB), NOSPLIT, $0-168
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+144(FP), AX
+	ADDQ   c_Offset+152(FP), AX
 	MOVQ   c_Scale+96(FP), CX
 	VXORPS Y0, Y0, Y0
-	MOVQ   c_Stride+136(FP), SI
+	MOVQ   c_Stride+144(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
 	MOVQ   c_Count+112(FP), DI
@@ -3550,7 +5688,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	VADDPS       (AX), Y0, Y0
 	VMOVUPS      Y0, (AX)
 	VZEROUPPER
@@ -3558,13 +5696,13 @@ row:
 
 // func sumF32x8x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·sumF32x8x2(SB), NOSPLIT, $0-160
+TEXT ·sumF32x8x2(SB), NOSPLIT, $0-168
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+144(FP), AX
+	ADDQ   c_Offset+152(FP), AX
 	MOVQ   c_Scale+96(FP), CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   c_Stride+136(FP), SI
+	MOVQ   c_Stride+144(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
 	MOVQ   c_Count+112(FP), DI
@@ -3578,7 +5716,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	VADDPS       (AX), Y0, Y0
 	VADDPS       32(AX), Y1, Y1
 	VMOVUPS      Y0, (AX)
@@ -3588,15 +5726,15 @@ row:
 
 // func sumF32x8x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·sumF32x8x4(SB), NOSPLIT, $0-160
+TEXT ·sumF32x8x4(SB), NOSPLIT, $0-168
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+144(FP), AX
+	ADDQ   c_Offset+152(FP), AX
 	MOVQ   c_Scale+96(FP), CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   c_Stride+136(FP), SI
+	MOVQ   c_Stride+144(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
 	MOVQ   c_Count+112(FP), DI
@@ -3612,7 +5750,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	VADDPS       (AX), Y0, Y0
 	VADDPS       32(AX), Y1, Y1
 	VADDPS       64(AX), Y2, Y2
@@ -3626,12 +5764,12 @@ row:
 
 // func sumF64x2x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·sumF64x2x1(SB), NOSPLIT, $0-160
+TEXT ·sumF64x2x1(SB), NOSPLIT, $0-168
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+144(FP), AX
+	ADDQ   c_Offset+152(FP), AX
 	MOVQ   c_Scale+96(FP), CX
 	VXORPS X0, X0, X0
-	MOVQ   c_Stride+136(FP), SI
+	MOVQ   c_Stride+144(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
 	MOVQ   c_Count+112(FP), DI
@@ -3645,7 +5783,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	VADDPD       (AX), X0, X0
 	VMOVUPS      X0, (AX)
 	VZEROUPPER
@@ -3653,12 +5791,12 @@ row:
 
 // func sumF64x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·sumF64x4x1(SB), NOSPLIT, $0-160
+TEXT ·sumF64x4x1(SB), NOSPLIT, $0-168
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+144(FP), AX
+	ADDQ   c_Offset+152(FP), AX
 	MOVQ   c_Scale+96(FP), CX
 	VXORPS Y0, Y0, Y0
-	MOVQ   c_Stride+136(FP), SI
+	MOVQ   c_Stride+144(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
 	MOVQ   c_Count+112(FP), DI
@@ -3672,7 +5810,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	VADDPD       (AX), Y0, Y0
 	VMOVUPS      Y0, (AX)
 	VZEROUPPER
@@ -3680,13 +5818,13 @@ row:
 
 // func sumF64x4x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·sumF64x4x2(SB), NOSPLIT, $0-160
+TEXT ·sumF64x4x2(SB), NOSPLIT, $0-168
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+144(FP), AX
+	ADDQ   c_Offset+152(FP), AX
 	MOVQ   c_Scale+96(FP), CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   c_Stride+136(FP), SI
+	MOVQ   c_Stride+144(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
 	MOVQ   c_Count+112(FP), DI
@@ -3701,7 +5839,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	VADDPD       (AX), Y0, Y0
 	VADDPD       32(AX), Y1, Y1
 	VMOVUPS      Y0, (AX)
@@ -3711,15 +5849,15 @@ row:
 
 // func sumF64x4x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·sumF64x4x4(SB), NOSPLIT, $0-160
+TEXT ·sumF64x4x4(SB), NOSPLIT, $0-168
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+144(FP), AX
+	ADDQ   c_Offset+152(FP), AX
 	MOVQ   c_Scale+96(FP), CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   c_Stride+136(FP), SI
+	MOVQ   c_Stride+144(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
 	MOVQ   c_Count+112(FP), DI
@@ -3736,7 +5874,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	VADDPD       (AX), Y0, Y0
 	VADDPD       32(AX), Y1, Y1
 	VADDPD       64(AX), Y2, Y2
@@ -3750,11 +5888,11 @@ row:
 
 // func gramF32x4x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·gramF32x4x1(SB), NOSPLIT, $0-160
+TEXT ·gramF32x4x1(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -3764,7 +5902,7 @@ columns:
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+144(FP), DI
+	ADDQ   c_Offset+152(FP), DI
 	MOVQ   CX, SI
 	MOVQ   c_Count+112(FP), R8
 
@@ -3803,11 +5941,11 @@ row:
 
 // func gramF32x8x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·gramF32x8x1(SB), NOSPLIT, $0-160
+TEXT ·gramF32x8x1(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -3821,7 +5959,7 @@ columns:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+144(FP), DI
+	ADDQ   c_Offset+152(FP), DI
 	MOVQ   CX, SI
 	MOVQ   c_Count+112(FP), R8
 
@@ -3880,11 +6018,11 @@ row:
 
 // func gramF32x8x2(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·gramF32x8x2(SB), NOSPLIT, $0-160
+TEXT ·gramF32x8x2(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -3898,7 +6036,7 @@ columns:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+144(FP), DI
+	ADDQ   c_Offset+152(FP), DI
 	MOVQ   CX, SI
 	MOVQ   c_Count+112(FP), R8
 
@@ -3950,11 +6088,11 @@ row:
 
 // func gramF32x8x4(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·gramF32x8x4(SB), NOSPLIT, $0-160
+TEXT ·gramF32x8x4(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -3968,7 +6106,7 @@ columns:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+144(FP), DI
+	ADDQ   c_Offset+152(FP), DI
 	MOVQ   CX, SI
 	MOVQ   c_Count+112(FP), R8
 
@@ -4018,11 +6156,11 @@ row:
 
 // func gramF64x2x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·gramF64x2x1(SB), NOSPLIT, $0-160
+TEXT ·gramF64x2x1(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -4030,7 +6168,7 @@ columns:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+144(FP), DI
+	ADDQ   c_Offset+152(FP), DI
 	MOVQ   CX, SI
 	MOVQ   c_Count+112(FP), R8
 
@@ -4059,11 +6197,11 @@ row:
 
 // func gramF64x4x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·gramF64x4x1(SB), NOSPLIT, $0-160
+TEXT ·gramF64x4x1(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -4073,7 +6211,7 @@ columns:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+144(FP), DI
+	ADDQ   c_Offset+152(FP), DI
 	MOVQ   CX, SI
 	MOVQ   c_Count+112(FP), R8
 
@@ -4112,11 +6250,11 @@ row:
 
 // func gramF64x4x2(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·gramF64x4x2(SB), NOSPLIT, $0-160
+TEXT ·gramF64x4x2(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -4130,7 +6268,7 @@ columns:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+144(FP), DI
+	ADDQ   c_Offset+152(FP), DI
 	MOVQ   CX, SI
 	MOVQ   c_Count+112(FP), R8
 
@@ -4182,11 +6320,11 @@ row:
 
 // func gramF64x4x4(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·gramF64x4x4(SB), NOSPLIT, $0-160
+TEXT ·gramF64x4x4(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -4200,7 +6338,7 @@ columns:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+144(FP), DI
+	ADDQ   c_Offset+152(FP), DI
 	MOVQ   CX, SI
 	MOVQ   c_Count+112(FP), R8
 
@@ -4250,11 +6388,11 @@ row:
 
 // func multiplyF32x4x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·multiplyF32x4x1(SB), NOSPLIT, $0-160
+TEXT ·multiplyF32x4x1(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 	MOVQ c_X+8(FP), DI
@@ -4271,7 +6409,7 @@ rows8:
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 	MOVQ   c_A+24(FP), R8
-	ADDQ   c_Offset+144(FP), R8
+	ADDQ   c_Offset+152(FP), R8
 	LEAQ   (CX)(DX*1), R9
 
 column8:
@@ -4339,7 +6477,7 @@ rows1:
 	JLT    done1
 	VXORPS X0, X0, X0
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+144(FP), SI
+	ADDQ   c_Offset+152(FP), SI
 	LEAQ   (CX)(DX*1), R8
 
 column1:
@@ -4365,11 +6503,11 @@ done1:
 
 // func multiplyF32x8x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·multiplyF32x8x1(SB), NOSPLIT, $0-160
+TEXT ·multiplyF32x8x1(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 	MOVQ c_X+8(FP), DI
@@ -4386,7 +6524,7 @@ rows8:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_A+24(FP), R8
-	ADDQ   c_Offset+144(FP), R8
+	ADDQ   c_Offset+152(FP), R8
 	LEAQ   (CX)(DX*1), R9
 
 column8:
@@ -4454,7 +6592,7 @@ rows1:
 	JLT    done1
 	VXORPS Y0, Y0, Y0
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+144(FP), SI
+	ADDQ   c_Offset+152(FP), SI
 	LEAQ   (CX)(DX*1), R8
 
 column1:
@@ -4480,11 +6618,11 @@ done1:
 
 // func multiplyF32x8x2(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·multiplyF32x8x2(SB), NOSPLIT, $0-160
+TEXT ·multiplyF32x8x2(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 	MOVQ c_X+8(FP), DI
@@ -4501,7 +6639,7 @@ rows4:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_A+24(FP), R8
-	ADDQ   c_Offset+144(FP), R8
+	ADDQ   c_Offset+152(FP), R8
 	LEAQ   (CX)(DX*1), R9
 
 column4:
@@ -4559,7 +6697,7 @@ rows1:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+144(FP), SI
+	ADDQ   c_Offset+152(FP), SI
 	LEAQ   (CX)(DX*1), R8
 
 column1:
@@ -4589,11 +6727,11 @@ done1:
 
 // func multiplyF32x8x4(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·multiplyF32x8x4(SB), NOSPLIT, $0-160
+TEXT ·multiplyF32x8x4(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 	MOVQ c_X+8(FP), SI
@@ -4610,7 +6748,7 @@ rows2:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+144(FP), DI
+	ADDQ   c_Offset+152(FP), DI
 	LEAQ   (CX)(DX*1), R8
 
 column2:
@@ -4666,7 +6804,7 @@ rows1:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+144(FP), DI
+	ADDQ   c_Offset+152(FP), DI
 	LEAQ   (CX)(DX*1), R8
 
 column1:
@@ -4704,11 +6842,11 @@ done1:
 
 // func multiplyF64x2x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·multiplyF64x2x1(SB), NOSPLIT, $0-160
+TEXT ·multiplyF64x2x1(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 	MOVQ c_X+8(FP), DI
@@ -4725,7 +6863,7 @@ rows8:
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 	MOVQ   c_A+24(FP), R8
-	ADDQ   c_Offset+144(FP), R8
+	ADDQ   c_Offset+152(FP), R8
 	LEAQ   (CX)(DX*1), R9
 
 column8:
@@ -4793,7 +6931,7 @@ rows1:
 	JLT    done1
 	VXORPS X0, X0, X0
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+144(FP), SI
+	ADDQ   c_Offset+152(FP), SI
 	LEAQ   (CX)(DX*1), R8
 
 column1:
@@ -4819,11 +6957,11 @@ done1:
 
 // func multiplyF64x4x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·multiplyF64x4x1(SB), NOSPLIT, $0-160
+TEXT ·multiplyF64x4x1(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 	MOVQ c_X+8(FP), DI
@@ -4840,7 +6978,7 @@ rows8:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_A+24(FP), R8
-	ADDQ   c_Offset+144(FP), R8
+	ADDQ   c_Offset+152(FP), R8
 	LEAQ   (CX)(DX*1), R9
 
 column8:
@@ -4908,7 +7046,7 @@ rows1:
 	JLT    done1
 	VXORPS Y0, Y0, Y0
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+144(FP), SI
+	ADDQ   c_Offset+152(FP), SI
 	LEAQ   (CX)(DX*1), R8
 
 column1:
@@ -4934,11 +7072,11 @@ done1:
 
 // func multiplyF64x4x2(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·multiplyF64x4x2(SB), NOSPLIT, $0-160
+TEXT ·multiplyF64x4x2(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 	MOVQ c_X+8(FP), DI
@@ -4955,7 +7093,7 @@ rows4:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_A+24(FP), R8
-	ADDQ   c_Offset+144(FP), R8
+	ADDQ   c_Offset+152(FP), R8
 	LEAQ   (CX)(DX*1), R9
 
 column4:
@@ -5013,7 +7151,7 @@ rows1:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+144(FP), SI
+	ADDQ   c_Offset+152(FP), SI
 	LEAQ   (CX)(DX*1), R8
 
 column1:
@@ -5043,11 +7181,11 @@ done1:
 
 // func multiplyF64x4x4(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·multiplyF64x4x4(SB), NOSPLIT, $0-160
+TEXT ·multiplyF64x4x4(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 	MOVQ c_X+8(FP), SI
@@ -5064,7 +7202,7 @@ rows2:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+144(FP), DI
+	ADDQ   c_Offset+152(FP), DI
 	LEAQ   (CX)(DX*1), R8
 
 column2:
@@ -5120,7 +7258,7 @@ rows1:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   c_A+24(FP), DI
-	ADDQ   c_Offset+144(FP), DI
+	ADDQ   c_Offset+152(FP), DI
 	LEAQ   (CX)(DX*1), R8
 
 column1:
@@ -5158,31 +7296,31 @@ done1:
 
 // func shrinkF32x4x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·shrinkF32x4x1(SB), NOSPLIT, $8-160
+TEXT ·shrinkF32x4x1(SB), NOSPLIT, $8-168
 	MOVQ         c_First+104(FP), AX
-	MOVQ         c_Stride+136(FP), CX
+	MOVQ         c_Stride+144(FP), CX
 	MOVQ         c_Start+48(FP), DX
 	MOVQ         c_Adj+56(FP), BX
 	MOVQ         c_Weight+80(FP), SI
 	MOVQ         c_Dst+0(FP), DI
-	ADDQ         c_Offset+144(FP), DI
+	ADDQ         c_Offset+152(FP), DI
 	MOVQ         c_X+8(FP), R8
-	ADDQ         c_Offset+144(FP), R8
+	ADDQ         c_Offset+152(FP), R8
 	MOVL         (DX)(AX*4), R9
 	IMULQ        CX, R9
 	MOVQ         c_Y+16(FP), R10
-	ADDQ         c_Offset+144(FP), R10
+	ADDQ         c_Offset+152(FP), R10
 	ADDQ         R10, R9
 	MOVQ         c_X+8(FP), R10
-	ADDQ         c_Offset+144(FP), R10
+	ADDQ         c_Offset+152(FP), R10
 	ADDQ         c_Lead+128(FP), R10
 	ADDQ         $0x00002000, R10
 	MOVQ         c_Dst+0(FP), R11
-	ADDQ         c_Offset+144(FP), R11
+	ADDQ         c_Offset+152(FP), R11
 	ADDQ         c_Lead+128(FP), R11
 	ADDQ         $0x00002000, R11
 	VXORPS       X0, X0, X0
-	VBROADCASTSS c_Alpha+152(FP), X1
+	VBROADCASTSS c_Alpha+160(FP), X1
 	VSUBPS       X1, X0, X2
 	VXORPS       X3, X3, X3
 	MOVQ         c_Count+112(FP), R12
@@ -5203,7 +7341,7 @@ edges2:
 	MOVL         (BX)(R14*4), BP
 	IMULQ        CX, BP
 	VBROADCASTSS (SI)(R14*4), X5
-	VBROADCASTSS c_Beta+156(FP), X6
+	VBROADCASTSS c_Beta+164(FP), X6
 	VMULPS       X6, X5, X6
 	VMOVUPS      (R8)(R13*1), X7
 	VSUBPS       (R8)(BP*1), X7, X7
@@ -5226,7 +7364,7 @@ edges2:
 	MOVL         4(BX)(R14*4), BP
 	IMULQ        CX, BP
 	VBROADCASTSS 4(SI)(R14*4), X5
-	VBROADCASTSS c_Beta+156(FP), X6
+	VBROADCASTSS c_Beta+164(FP), X6
 	VMULPS       X6, X5, X6
 	VMOVUPS      (R8)(R13*1), X7
 	VSUBPS       (R8)(BP*1), X7, X7
@@ -5259,7 +7397,7 @@ edges1:
 	MOVL         (BX)(R14*4), BP
 	IMULQ        CX, BP
 	VBROADCASTSS (SI)(R14*4), X5
-	VBROADCASTSS c_Beta+156(FP), X6
+	VBROADCASTSS c_Beta+164(FP), X6
 	VMULPS       X6, X5, X6
 	VMOVUPS      (R8)(R13*1), X7
 	VSUBPS       (R8)(BP*1), X7, X7
@@ -5302,31 +7440,31 @@ edgesDone1:
 
 // func shrinkF32x8x1(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·shrinkF32x8x1(SB), NOSPLIT, $8-160
+TEXT ·shrinkF32x8x1(SB), NOSPLIT, $8-168
 	MOVQ         c_First+104(FP), AX
-	MOVQ         c_Stride+136(FP), CX
+	MOVQ         c_Stride+144(FP), CX
 	MOVQ         c_Start+48(FP), DX
 	MOVQ         c_Adj+56(FP), BX
 	MOVQ         c_Weight+80(FP), SI
 	MOVQ         c_Dst+0(FP), DI
-	ADDQ         c_Offset+144(FP), DI
+	ADDQ         c_Offset+152(FP), DI
 	MOVQ         c_X+8(FP), R8
-	ADDQ         c_Offset+144(FP), R8
+	ADDQ         c_Offset+152(FP), R8
 	MOVL         (DX)(AX*4), R9
 	IMULQ        CX, R9
 	MOVQ         c_Y+16(FP), R10
-	ADDQ         c_Offset+144(FP), R10
+	ADDQ         c_Offset+152(FP), R10
 	ADDQ         R10, R9
 	MOVQ         c_X+8(FP), R10
-	ADDQ         c_Offset+144(FP), R10
+	ADDQ         c_Offset+152(FP), R10
 	ADDQ         c_Lead+128(FP), R10
 	ADDQ         $0x00002000, R10
 	MOVQ         c_Dst+0(FP), R11
-	ADDQ         c_Offset+144(FP), R11
+	ADDQ         c_Offset+152(FP), R11
 	ADDQ         c_Lead+128(FP), R11
 	ADDQ         $0x00002000, R11
 	VXORPS       Y0, Y0, Y0
-	VBROADCASTSS c_Alpha+152(FP), Y1
+	VBROADCASTSS c_Alpha+160(FP), Y1
 	VSUBPS       Y1, Y0, Y2
 	VXORPS       Y3, Y3, Y3
 	MOVQ         c_Count+112(FP), R12
@@ -5347,7 +7485,7 @@ edges2:
 	MOVL         (BX)(R14*4), BP
 	IMULQ        CX, BP
 	VBROADCASTSS (SI)(R14*4), Y5
-	VBROADCASTSS c_Beta+156(FP), Y6
+	VBROADCASTSS c_Beta+164(FP), Y6
 	VMULPS       Y6, Y5, Y6
 	VMOVUPS      (R8)(R13*1), Y7
 	VSUBPS       (R8)(BP*1), Y7, Y7
@@ -5370,7 +7508,7 @@ edges2:
 	MOVL         4(BX)(R14*4), BP
 	IMULQ        CX, BP
 	VBROADCASTSS 4(SI)(R14*4), Y5
-	VBROADCASTSS c_Beta+156(FP), Y6
+	VBROADCASTSS c_Beta+164(FP), Y6
 	VMULPS       Y6, Y5, Y6
 	VMOVUPS      (R8)(R13*1), Y7
 	VSUBPS       (R8)(BP*1), Y7, Y7
@@ -5403,7 +7541,7 @@ edges1:
 	MOVL         (BX)(R14*4), BP
 	IMULQ        CX, BP
 	VBROADCASTSS (SI)(R14*4), Y5
-	VBROADCASTSS c_Beta+156(FP), Y6
+	VBROADCASTSS c_Beta+164(FP), Y6
 	VMULPS       Y6, Y5, Y6
 	VMOVUPS      (R8)(R13*1), Y7
 	VSUBPS       (R8)(BP*1), Y7, Y7
@@ -5448,31 +7586,31 @@ edgesDone1:
 
 // func shrinkF32x8x2(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·shrinkF32x8x2(SB), NOSPLIT, $8-160
+TEXT ·shrinkF32x8x2(SB), NOSPLIT, $8-168
 	MOVQ         c_First+104(FP), AX
-	MOVQ         c_Stride+136(FP), CX
+	MOVQ         c_Stride+144(FP), CX
 	MOVQ         c_Start+48(FP), DX
 	MOVQ         c_Adj+56(FP), BX
 	MOVQ         c_Weight+80(FP), SI
 	MOVQ         c_Dst+0(FP), DI
-	ADDQ         c_Offset+144(FP), DI
+	ADDQ         c_Offset+152(FP), DI
 	MOVQ         c_X+8(FP), R8
-	ADDQ         c_Offset+144(FP), R8
+	ADDQ         c_Offset+152(FP), R8
 	MOVL         (DX)(AX*4), R9
 	IMULQ        CX, R9
 	MOVQ         c_Y+16(FP), R10
-	ADDQ         c_Offset+144(FP), R10
+	ADDQ         c_Offset+152(FP), R10
 	ADDQ         R10, R9
 	MOVQ         c_X+8(FP), R10
-	ADDQ         c_Offset+144(FP), R10
+	ADDQ         c_Offset+152(FP), R10
 	ADDQ         c_Lead+128(FP), R10
 	ADDQ         $0x00002000, R10
 	MOVQ         c_Dst+0(FP), R11
-	ADDQ         c_Offset+144(FP), R11
+	ADDQ         c_Offset+152(FP), R11
 	ADDQ         c_Lead+128(FP), R11
 	ADDQ         $0x00002000, R11
 	VXORPS       Y0, Y0, Y0
-	VBROADCASTSS c_Alpha+152(FP), Y1
+	VBROADCASTSS c_Alpha+160(FP), Y1
 	VSUBPS       Y1, Y0, Y2
 	VXORPS       Y3, Y3, Y3
 	MOVQ         c_Count+112(FP), R12
@@ -5494,7 +7632,7 @@ edges2:
 	MOVL         (BX)(R14*4), BP
 	IMULQ        CX, BP
 	VBROADCASTSS (SI)(R14*4), Y6
-	VBROADCASTSS c_Beta+156(FP), Y7
+	VBROADCASTSS c_Beta+164(FP), Y7
 	VMULPS       Y7, Y6, Y7
 	VMOVUPS      (R8)(R13*1), Y8
 	VSUBPS       (R8)(BP*1), Y8, Y8
@@ -5533,7 +7671,7 @@ edges2:
 	MOVL         4(BX)(R14*4), BP
 	IMULQ        CX, BP
 	VBROADCASTSS 4(SI)(R14*4), Y6
-	VBROADCASTSS c_Beta+156(FP), Y7
+	VBROADCASTSS c_Beta+164(FP), Y7
 	VMULPS       Y7, Y6, Y7
 	VMOVUPS      (R8)(R13*1), Y8
 	VSUBPS       (R8)(BP*1), Y8, Y8
@@ -5582,7 +7720,7 @@ edges1:
 	MOVL         (BX)(R14*4), BP
 	IMULQ        CX, BP
 	VBROADCASTSS (SI)(R14*4), Y6
-	VBROADCASTSS c_Beta+156(FP), Y7
+	VBROADCASTSS c_Beta+164(FP), Y7
 	VMULPS       Y7, Y6, Y7
 	VMOVUPS      (R8)(R13*1), Y8
 	VSUBPS       (R8)(BP*1), Y8, Y8
@@ -5645,31 +7783,31 @@ edgesDone1:
 
 // func shrinkF32x8x4(c Call)
 // Requires: AVX, FMA3, MMX+
-TEXT ·shrinkF32x8x4(SB), NOSPLIT, $8-160
+TEXT ·shrinkF32x8x4(SB), NOSPLIT, $8-168
 	MOVQ         c_First+104(FP), AX
-	MOVQ         c_Stride+136(FP), CX
+	MOVQ         c_Stride+144(FP), CX
 	MOVQ         c_Start+48(FP), DX
 	MOVQ         c_Adj+56(FP), BX
 	MOVQ         c_Weight+80(FP), SI
 	MOVQ         c_Dst+0(FP), DI
-	ADDQ         c_Offset+144(FP), DI
+	ADDQ         c_Offset+152(FP), DI
 	MOVQ         c_X+8(FP), R8
-	ADDQ         c_Offset+144(FP), R8
+	ADDQ         c_Offset+152(FP), R8
 	MOVL         (DX)(AX*4), R9
 	IMULQ        CX, R9
 	MOVQ         c_Y+16(FP), R10
-	ADDQ         c_Offset+144(FP), R10
+	ADDQ         c_Offset+152(FP), R10
 	ADDQ         R10, R9
 	MOVQ         c_X+8(FP), R10
-	ADDQ         c_Offset+144(FP), R10
+	ADDQ         c_Offset+152(FP), R10
 	ADDQ         c_Lead+128(FP), R10
 	ADDQ         $0x00002000, R10
 	MOVQ         c_Dst+0(FP), R11
-	ADDQ         c_Offset+144(FP), R11
+	ADDQ         c_Offset+152(FP), R11
 	ADDQ         c_Lead+128(FP), R11
 	ADDQ         $0x00002000, R11
 	VXORPS       Y0, Y0, Y0
-	VBROADCASTSS c_Alpha+152(FP), Y1
+	VBROADCASTSS c_Alpha+160(FP), Y1
 	VSUBPS       Y1, Y0, Y2
 	VXORPS       Y3, Y3, Y3
 	MOVQ         c_Count+112(FP), R12
@@ -5695,7 +7833,7 @@ edges2:
 	MOVL         (BX)(R14*4), BP
 	IMULQ        CX, BP
 	VBROADCASTSS (SI)(R14*4), Y8
-	VBROADCASTSS c_Beta+156(FP), Y9
+	VBROADCASTSS c_Beta+164(FP), Y9
 	VMULPS       Y9, Y8, Y9
 	VMOVUPS      (R8)(R13*1), Y10
 	VSUBPS       (R8)(BP*1), Y10, Y10
@@ -5766,7 +7904,7 @@ edges2:
 	MOVL         4(BX)(R14*4), BP
 	IMULQ        CX, BP
 	VBROADCASTSS 4(SI)(R14*4), Y8
-	VBROADCASTSS c_Beta+156(FP), Y9
+	VBROADCASTSS c_Beta+164(FP), Y9
 	VMULPS       Y9, Y8, Y9
 	VMOVUPS      (R8)(R13*1), Y10
 	VSUBPS       (R8)(BP*1), Y10, Y10
@@ -5847,7 +7985,7 @@ edges1:
 	MOVL         (BX)(R14*4), BP
 	IMULQ        CX, BP
 	VBROADCASTSS (SI)(R14*4), Y8
-	VBROADCASTSS c_Beta+156(FP), Y9
+	VBROADCASTSS c_Beta+164(FP), Y9
 	VMULPS       Y9, Y8, Y9
 	VMOVUPS      (R8)(R13*1), Y10
 	VSUBPS       (R8)(BP*1), Y10, Y10
@@ -5946,17 +8084,17 @@ edgesDone1:
 
 // func distancesF32x4x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·distancesF32x4x1(SB), NOSPLIT, $0-160
+TEXT ·distancesF32x4x1(SB), NOSPLIT, $0-168
 	MOVQ   c_First+104(FP), AX
-	MOVQ   c_Stride+136(FP), CX
+	MOVQ   c_Stride+144(FP), CX
 	MOVQ   c_Start+48(FP), DX
 	MOVQ   c_Adj+56(FP), BX
 	MOVQ   c_Weight+80(FP), SI
 	MOVQ   c_Dst+0(FP), DI
 	MOVQ   c_X+8(FP), R8
-	ADDQ   c_Offset+144(FP), R8
+	ADDQ   c_Offset+152(FP), R8
 	MOVQ   c_B+32(FP), R9
-	ADDQ   c_Offset+144(FP), R9
+	ADDQ   c_Offset+152(FP), R9
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   c_Count+112(FP), R10
@@ -6057,17 +8195,17 @@ edgesDone1:
 
 // func distancesF32x8x1(c Call)
 // Requires: AVX, FMA3
-TEXT ·distancesF32x8x1(SB), NOSPLIT, $0-160
+TEXT ·distancesF32x8x1(SB), NOSPLIT, $0-168
 	MOVQ   c_First+104(FP), AX
-	MOVQ   c_Stride+136(FP), CX
+	MOVQ   c_Stride+144(FP), CX
 	MOVQ   c_Start+48(FP), DX
 	MOVQ   c_Adj+56(FP), BX
 	MOVQ   c_Weight+80(FP), SI
 	MOVQ   c_Dst+0(FP), DI
 	MOVQ   c_X+8(FP), R8
-	ADDQ   c_Offset+144(FP), R8
+	ADDQ   c_Offset+152(FP), R8
 	MOVQ   c_B+32(FP), R9
-	ADDQ   c_Offset+144(FP), R9
+	ADDQ   c_Offset+152(FP), R9
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   c_Count+112(FP), R10
@@ -6176,17 +8314,17 @@ edgesDone1:
 
 // func distancesF32x8x2(c Call)
 // Requires: AVX, FMA3
-TEXT ·distancesF32x8x2(SB), NOSPLIT, $0-160
+TEXT ·distancesF32x8x2(SB), NOSPLIT, $0-168
 	MOVQ   c_First+104(FP), AX
-	MOVQ   c_Stride+136(FP), CX
+	MOVQ   c_Stride+144(FP), CX
 	MOVQ   c_Start+48(FP), DX
 	MOVQ   c_Adj+56(FP), BX
 	MOVQ   c_Weight+80(FP), SI
 	MOVQ   c_Dst+0(FP), DI
 	MOVQ   c_X+8(FP), R8
-	ADDQ   c_Offset+144(FP), R8
+	ADDQ   c_Offset+152(FP), R8
 	MOVQ   c_B+32(FP), R9
-	ADDQ   c_Offset+144(FP), R9
+	ADDQ   c_Offset+152(FP), R9
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   c_Count+112(FP), R10
@@ -6314,17 +8452,17 @@ edgesDone1:
 
 // func distancesF32x8x4(c Call)
 // Requires: AVX, FMA3
-TEXT ·distancesF32x8x4(SB), NOSPLIT, $0-160
+TEXT ·distancesF32x8x4(SB), NOSPLIT, $0-168
 	MOVQ   c_First+104(FP), AX
-	MOVQ   c_Stride+136(FP), CX
+	MOVQ   c_Stride+144(FP), CX
 	MOVQ   c_Start+48(FP), DX
 	MOVQ   c_Adj+56(FP), BX
 	MOVQ   c_Weight+80(FP), SI
 	MOVQ   c_Dst+0(FP), DI
 	MOVQ   c_X+8(FP), R8
-	ADDQ   c_Offset+144(FP), R8
+	ADDQ   c_Offset+152(FP), R8
 	MOVQ   c_B+32(FP), R9
-	ADDQ   c_Offset+144(FP), R9
+	ADDQ   c_Offset+152(FP), R9
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   c_Count+112(FP), R10
@@ -6490,28 +8628,28 @@ edgesDone1:
 
 // func nearestF32x8x1(c Call)
 // Requires: AVX, AVX2, FMA3
-TEXT ·nearestF32x8x1(SB), NOSPLIT, $0-160
+TEXT ·nearestF32x8x1(SB), NOSPLIT, $0-168
 	MOVQ         c_Dst+0(FP), AX
 	MOVQ         c_X+8(FP), CX
-	MOVQ         c_Stride+136(FP), DX
+	MOVQ         c_Stride+144(FP), DX
 	MOVQ         c_Count+112(FP), BX
-	VBROADCASTSS c_Alpha+152(FP), Y0
+	VBROADCASTSS c_Alpha+160(FP), Y0
 
 points4:
 	CMPQ         BX, $0x04
 	JLT          done4
 	MOVQ         CX, SI
 	ADDQ         DX, CX
-	VBROADCASTSS c_Beta+156(FP), Y1
+	VBROADCASTSS c_Beta+164(FP), Y1
 	MOVQ         CX, DI
 	ADDQ         DX, CX
-	VBROADCASTSS c_Beta+156(FP), Y2
+	VBROADCASTSS c_Beta+164(FP), Y2
 	MOVQ         CX, R8
 	ADDQ         DX, CX
-	VBROADCASTSS c_Beta+156(FP), Y3
+	VBROADCASTSS c_Beta+164(FP), Y3
 	MOVQ         CX, R9
 	ADDQ         DX, CX
-	VBROADCASTSS c_Beta+156(FP), Y4
+	VBROADCASTSS c_Beta+164(FP), Y4
 	MOVQ         c_A+24(FP), R10
 	MOVQ         c_First+104(FP), R11
 
@@ -6596,7 +8734,7 @@ points1:
 	JLT          done1
 	MOVQ         CX, SI
 	ADDQ         DX, CX
-	VBROADCASTSS c_Beta+156(FP), Y1
+	VBROADCASTSS c_Beta+164(FP), Y1
 	MOVQ         c_A+24(FP), DI
 	MOVQ         c_First+104(FP), R8
 
@@ -6750,11 +8888,11 @@ eachSteps:
 
 // func inverseDCT(c Call)
 // Requires: AVX, AVX2
-TEXT ·inverseDCT(SB), NOSPLIT, $0-160
+TEXT ·inverseDCT(SB), NOSPLIT, $0-168
 	MOVQ         c_Dst+0(FP), AX
 	MOVQ         c_X+8(FP), CX
 	MOVQ         c_A+24(FP), DX
-	MOVQ         c_Stride+136(FP), BX
+	MOVQ         c_Stride+144(FP), BX
 	MOVL         $+1024, SI
 	VMOVD        SI, X0
 	VPBROADCASTD X0, Y0
@@ -7030,7 +9168,7 @@ eachCount:
 
 // func fromYCbCr(c Call)
 // Requires: AVX, AVX2
-TEXT ·fromYCbCr(SB), NOSPLIT, $0-160
+TEXT ·fromYCbCr(SB), NOSPLIT, $0-168
 	MOVQ         c_Dst+0(FP), AX
 	MOVQ         c_X+8(FP), CX
 	MOVQ         c_A+24(FP), DX
@@ -7106,18 +9244,18 @@ eachCount:
 
 // func applyF32x16x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·applyF32x16x1(SB), NOSPLIT, $0-160
+TEXT ·applyF32x16x1(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_X+8(FP), R9
-	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Offset+152(FP), R9
 	ADDQ c_Lead+128(FP), R9
 	ADDQ $0x00002000, R9
 	MOVQ c_Count+112(FP), R10
@@ -7193,18 +9331,18 @@ edgesDone1:
 
 // func applyF32x16x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·applyF32x16x2(SB), NOSPLIT, $0-160
+TEXT ·applyF32x16x2(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_X+8(FP), R9
-	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Offset+152(FP), R9
 	ADDQ c_Lead+128(FP), R9
 	ADDQ $0x00002000, R9
 	MOVQ c_Count+112(FP), R10
@@ -7295,18 +9433,18 @@ edgesDone1:
 
 // func applyF64x8x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·applyF64x8x1(SB), NOSPLIT, $0-160
+TEXT ·applyF64x8x1(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_X+8(FP), R9
-	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Offset+152(FP), R9
 	ADDQ c_Lead+128(FP), R9
 	ADDQ $0x00002000, R9
 	MOVQ c_Count+112(FP), R10
@@ -7388,18 +9526,18 @@ edgesDone1:
 
 // func applyF64x8x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·applyF64x8x2(SB), NOSPLIT, $0-160
+TEXT ·applyF64x8x2(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_Dst+0(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_X+8(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_X+8(FP), R9
-	ADDQ c_Offset+144(FP), R9
+	ADDQ c_Offset+152(FP), R9
 	ADDQ c_Lead+128(FP), R9
 	ADDQ $0x00002000, R9
 	MOVQ c_Count+112(FP), R10
@@ -7496,16 +9634,16 @@ edgesDone1:
 
 // func sweepF32x16x1(c Call)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·sweepF32x16x1(SB), NOSPLIT, $0-160
+TEXT ·sweepF32x16x1(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -7514,11 +9652,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	ADDQ         c_Lead+128(FP), R11
@@ -7594,16 +9734,16 @@ edgesDone1:
 
 // func sweepF32x16x2(c Call)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·sweepF32x16x2(SB), NOSPLIT, $0-160
+TEXT ·sweepF32x16x2(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -7612,11 +9752,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	PREFETCHT1   64(R8)(R11*1)
@@ -7709,16 +9851,16 @@ edgesDone1:
 
 // func sweepF64x8x1(c Call)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·sweepF64x8x1(SB), NOSPLIT, $0-160
+TEXT ·sweepF64x8x1(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -7727,11 +9869,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	ADDQ         c_Lead+128(FP), R11
@@ -7814,16 +9958,16 @@ edgesDone1:
 
 // func sweepF64x8x2(c Call)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·sweepF64x8x2(SB), NOSPLIT, $0-160
+TEXT ·sweepF64x8x2(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -7832,11 +9976,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	PREFETCHT1   64(R8)(R11*1)
@@ -7936,16 +10082,16 @@ edgesDone1:
 
 // func restrictF32x16x1(c Call)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·restrictF32x16x1(SB), NOSPLIT, $0-160
+TEXT ·restrictF32x16x1(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -7954,11 +10100,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	ADDQ         c_Lead+128(FP), R11
@@ -8026,7 +10174,7 @@ edgesDone1:
 	MOVL    (R11)(AX*4), AX
 	IMULQ   CX, AX
 	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+144(FP), R11
+	ADDQ    c_Offset+152(FP), R11
 	VADDPS  (R11)(AX*1), Z0, Z0
 	VMOVUPS Z0, (R11)(AX*1)
 	ADDQ    c_Step+120(FP), R9
@@ -8037,16 +10185,16 @@ edgesDone1:
 
 // func restrictF32x16x2(c Call)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·restrictF32x16x2(SB), NOSPLIT, $0-160
+TEXT ·restrictF32x16x2(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -8055,11 +10203,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	PREFETCHT1   64(R8)(R11*1)
@@ -8142,7 +10292,7 @@ edgesDone1:
 	MOVL    (R11)(AX*4), AX
 	IMULQ   CX, AX
 	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+144(FP), R11
+	ADDQ    c_Offset+152(FP), R11
 	VADDPS  (R11)(AX*1), Z0, Z0
 	VADDPS  64(R11)(AX*1), Z1, Z1
 	VMOVUPS Z0, (R11)(AX*1)
@@ -8155,16 +10305,16 @@ edgesDone1:
 
 // func restrictF64x8x1(c Call)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·restrictF64x8x1(SB), NOSPLIT, $0-160
+TEXT ·restrictF64x8x1(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -8173,11 +10323,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	ADDQ         c_Lead+128(FP), R11
@@ -8251,7 +10403,7 @@ edgesDone1:
 	MOVL    (R11)(AX*4), AX
 	IMULQ   CX, AX
 	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+144(FP), R11
+	ADDQ    c_Offset+152(FP), R11
 	VADDPD  (R11)(AX*1), Z0, Z0
 	VMOVUPS Z0, (R11)(AX*1)
 	ADDQ    c_Step+120(FP), R9
@@ -8262,16 +10414,16 @@ edgesDone1:
 
 // func restrictF64x8x2(c Call)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·restrictF64x8x2(SB), NOSPLIT, $0-160
+TEXT ·restrictF64x8x2(SB), NOSPLIT, $0-168
 	MOVQ c_First+104(FP), AX
-	MOVQ c_Stride+136(FP), CX
+	MOVQ c_Stride+144(FP), CX
 	MOVQ c_Start+48(FP), DX
 	MOVQ c_Adj+56(FP), BX
 	MOVQ c_Weight+80(FP), SI
 	MOVQ c_X+8(FP), DI
-	ADDQ c_Offset+144(FP), DI
+	ADDQ c_Offset+152(FP), DI
 	MOVQ c_Y+16(FP), R8
-	ADDQ c_Offset+144(FP), R8
+	ADDQ c_Offset+152(FP), R8
 	MOVQ c_First+104(FP), R9
 	MOVQ c_Count+112(FP), R10
 
@@ -8280,11 +10432,13 @@ row:
 	MOVL         (AX)(R9*4), AX
 	MOVQ         c_Step+120(FP), R11
 	SHLQ         $0x08, R11
+	ADDQ         R9, R11
 	MOVL         (DX)(R9*4), R12
-	LEAQ         (R12)(R11*4), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	LEAQ         (R12)(R13*4), R12
 	PREFETCHT1   (BX)(R12*4)
 	PREFETCHT1   (SI)(R12*4)
-	ADDQ         R9, R11
 	IMULQ        CX, R11
 	PREFETCHT1   (R8)(R11*1)
 	PREFETCHT1   64(R8)(R11*1)
@@ -8373,7 +10527,7 @@ edgesDone1:
 	MOVL    (R11)(AX*4), AX
 	IMULQ   CX, AX
 	MOVQ    c_Dst+0(FP), R11
-	ADDQ    c_Offset+144(FP), R11
+	ADDQ    c_Offset+152(FP), R11
 	VADDPD  (R11)(AX*1), Z0, Z0
 	VADDPD  64(R11)(AX*1), Z1, Z1
 	VMOVUPS Z0, (R11)(AX*1)
@@ -8384,16 +10538,998 @@ edgesDone1:
 	VZEROUPPER
 	RET
 
+// func gridapplyF32x16x1(c Call)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·gridapplyF32x16x1(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_Dst+0(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_X+8(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_X+8(FP), R11
+	ADDQ c_Offset+152(FP), R11
+	ADDQ c_Lead+128(FP), R11
+	ADDQ $0x00002000, R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	PREFETCHT1   (R11)(R13*1)
+	VXORPS       Z0, Z0, Z0
+	VMOVUPS      (R10)(R13*1), Z1
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), Z2
+	VFMADD231PS  Z1, Z2, Z0
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), Z2
+	VSUBPS       (CX)(R13*1), Z1, Z3
+	VFMADD231PS  Z3, Z2, Z0
+	VBROADCASTSS 4(AX)(R14*8), Z2
+	VSUBPS       (SI)(R13*1), Z1, Z3
+	VFMADD231PS  Z3, Z2, Z0
+	VBROADCASTSS 8(AX)(R14*8), Z2
+	VSUBPS       (DI)(R13*1), Z1, Z3
+	VFMADD231PS  Z3, Z2, Z0
+	VBROADCASTSS 12(AX)(R14*8), Z2
+	VSUBPS       (R8)(R13*1), Z1, Z1
+	VFMADD231PS  Z1, Z2, Z0
+	VMOVUPS      Z0, (R9)
+	ADDQ         BX, R9
+	INCQ         DX
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridapplyF32x16x2(c Call)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·gridapplyF32x16x2(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_Dst+0(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_X+8(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_X+8(FP), R11
+	ADDQ c_Offset+152(FP), R11
+	ADDQ c_Lead+128(FP), R11
+	ADDQ $0x00002000, R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	PREFETCHT1   (R11)(R13*1)
+	PREFETCHT1   64(R11)(R13*1)
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VMOVUPS      (R10)(R13*1), Z2
+	VMOVUPS      64(R10)(R13*1), Z3
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), Z4
+	VSUBPS       (CX)(R13*1), Z2, Z5
+	VSUBPS       64(CX)(R13*1), Z3, Z6
+	VFMADD231PS  Z5, Z4, Z0
+	VFMADD231PS  Z6, Z4, Z1
+	VBROADCASTSS 4(AX)(R14*8), Z4
+	VSUBPS       (SI)(R13*1), Z2, Z5
+	VSUBPS       64(SI)(R13*1), Z3, Z6
+	VFMADD231PS  Z5, Z4, Z0
+	VFMADD231PS  Z6, Z4, Z1
+	VBROADCASTSS 8(AX)(R14*8), Z4
+	VSUBPS       (DI)(R13*1), Z2, Z5
+	VSUBPS       64(DI)(R13*1), Z3, Z6
+	VFMADD231PS  Z5, Z4, Z0
+	VFMADD231PS  Z6, Z4, Z1
+	VBROADCASTSS 12(AX)(R14*8), Z4
+	VSUBPS       (R8)(R13*1), Z2, Z2
+	VSUBPS       64(R8)(R13*1), Z3, Z3
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	ADDQ         BX, R9
+	INCQ         DX
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridapplyF64x8x1(c Call)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·gridapplyF64x8x1(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_Dst+0(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_X+8(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_X+8(FP), R11
+	ADDQ c_Offset+152(FP), R11
+	ADDQ c_Lead+128(FP), R11
+	ADDQ $0x00002000, R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	PREFETCHT1   (R11)(R13*1)
+	VXORPS       Z0, Z0, Z0
+	VMOVUPS      (R10)(R13*1), Z1
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VFMADD231PD  Z1, Z2, Z0
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (CX)(R13*1), Z1, Z3
+	VFMADD231PD  Z3, Z2, Z0
+	VBROADCASTSS 4(AX)(R14*8), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (SI)(R13*1), Z1, Z3
+	VFMADD231PD  Z3, Z2, Z0
+	VBROADCASTSS 8(AX)(R14*8), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (DI)(R13*1), Z1, Z3
+	VFMADD231PD  Z3, Z2, Z0
+	VBROADCASTSS 12(AX)(R14*8), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (R8)(R13*1), Z1, Z1
+	VFMADD231PD  Z1, Z2, Z0
+	VMOVUPS      Z0, (R9)
+	ADDQ         BX, R9
+	INCQ         DX
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridapplyF64x8x2(c Call)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·gridapplyF64x8x2(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_Dst+0(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_X+8(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_X+8(FP), R11
+	ADDQ c_Offset+152(FP), R11
+	ADDQ c_Lead+128(FP), R11
+	ADDQ $0x00002000, R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	PREFETCHT1   (R11)(R13*1)
+	PREFETCHT1   64(R11)(R13*1)
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VMOVUPS      (R10)(R13*1), Z2
+	VMOVUPS      64(R10)(R13*1), Z3
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VFMADD231PD  Z2, Z4, Z0
+	VFMADD231PD  Z3, Z4, Z1
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (CX)(R13*1), Z2, Z5
+	VSUBPD       64(CX)(R13*1), Z3, Z6
+	VFMADD231PD  Z5, Z4, Z0
+	VFMADD231PD  Z6, Z4, Z1
+	VBROADCASTSS 4(AX)(R14*8), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (SI)(R13*1), Z2, Z5
+	VSUBPD       64(SI)(R13*1), Z3, Z6
+	VFMADD231PD  Z5, Z4, Z0
+	VFMADD231PD  Z6, Z4, Z1
+	VBROADCASTSS 8(AX)(R14*8), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (DI)(R13*1), Z2, Z5
+	VSUBPD       64(DI)(R13*1), Z3, Z6
+	VFMADD231PD  Z5, Z4, Z0
+	VFMADD231PD  Z6, Z4, Z1
+	VBROADCASTSS 12(AX)(R14*8), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (R8)(R13*1), Z2, Z2
+	VSUBPD       64(R8)(R13*1), Z3, Z3
+	VFMADD231PD  Z2, Z4, Z0
+	VFMADD231PD  Z3, Z4, Z1
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	ADDQ         BX, R9
+	INCQ         DX
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridsweepF32x16x1(c Call)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·gridsweepF32x16x1(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_First+104(FP), R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         c_Order+72(FP), DX
+	MOVL         (DX)(R11*4), DX
+	MOVQ         c_Step+120(FP), R13
+	SHLQ         $0x08, R13
+	ADDQ         R11, R13
+	LEAQ         (R13)(R13*1), R14
+	PREFETCHT1   (AX)(R14*8)
+	IMULQ        BX, R13
+	PREFETCHT1   (R10)(R13*1)
+	ADDQ         c_Lead+128(FP), R13
+	PREFETCHT1   (R9)(R13*1)
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	VMOVUPS      (R10)(R13*1), Z0
+	VMOVUPS      (R9)(R13*1), Z1
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), Z2
+	VFNMADD231PS Z1, Z2, Z0
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), Z2
+	VSUBPS       (CX)(R13*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	VBROADCASTSS 4(AX)(R14*8), Z2
+	VSUBPS       (SI)(R13*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	VBROADCASTSS 8(AX)(R14*8), Z2
+	VSUBPS       (DI)(R13*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	VBROADCASTSS 12(AX)(R14*8), Z2
+	VSUBPS       (R8)(R13*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	MOVQ         c_Scale+96(FP), R14
+	VBROADCASTSS (R14)(DX*4), Z2
+	VFMADD231PS  Z0, Z2, Z1
+	VMOVUPS      Z1, (R9)(R13*1)
+	ADDQ         c_Step+120(FP), R11
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridsweepF32x16x2(c Call)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·gridsweepF32x16x2(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_First+104(FP), R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         c_Order+72(FP), DX
+	MOVL         (DX)(R11*4), DX
+	MOVQ         c_Step+120(FP), R13
+	SHLQ         $0x08, R13
+	ADDQ         R11, R13
+	LEAQ         (R13)(R13*1), R14
+	PREFETCHT1   (AX)(R14*8)
+	IMULQ        BX, R13
+	PREFETCHT1   (R10)(R13*1)
+	PREFETCHT1   64(R10)(R13*1)
+	ADDQ         c_Lead+128(FP), R13
+	PREFETCHT1   (R9)(R13*1)
+	PREFETCHT1   64(R9)(R13*1)
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	VMOVUPS      (R10)(R13*1), Z0
+	VMOVUPS      64(R10)(R13*1), Z1
+	VMOVUPS      (R9)(R13*1), Z2
+	VMOVUPS      64(R9)(R13*1), Z3
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), Z4
+	VFNMADD231PS Z2, Z4, Z0
+	VFNMADD231PS Z3, Z4, Z1
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), Z4
+	VSUBPS       (CX)(R13*1), Z2, Z5
+	VSUBPS       64(CX)(R13*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	VBROADCASTSS 4(AX)(R14*8), Z4
+	VSUBPS       (SI)(R13*1), Z2, Z5
+	VSUBPS       64(SI)(R13*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	VBROADCASTSS 8(AX)(R14*8), Z4
+	VSUBPS       (DI)(R13*1), Z2, Z5
+	VSUBPS       64(DI)(R13*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	VBROADCASTSS 12(AX)(R14*8), Z4
+	VSUBPS       (R8)(R13*1), Z2, Z5
+	VSUBPS       64(R8)(R13*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	MOVQ         c_Scale+96(FP), R14
+	VBROADCASTSS (R14)(DX*4), Z4
+	VFMADD231PS  Z0, Z4, Z2
+	VFMADD231PS  Z1, Z4, Z3
+	VMOVUPS      Z2, (R9)(R13*1)
+	VMOVUPS      Z3, 64(R9)(R13*1)
+	ADDQ         c_Step+120(FP), R11
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridsweepF64x8x1(c Call)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·gridsweepF64x8x1(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_First+104(FP), R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         c_Order+72(FP), DX
+	MOVL         (DX)(R11*4), DX
+	MOVQ         c_Step+120(FP), R13
+	SHLQ         $0x08, R13
+	ADDQ         R11, R13
+	LEAQ         (R13)(R13*1), R14
+	PREFETCHT1   (AX)(R14*8)
+	IMULQ        BX, R13
+	PREFETCHT1   (R10)(R13*1)
+	ADDQ         c_Lead+128(FP), R13
+	PREFETCHT1   (R9)(R13*1)
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	VMOVUPS      (R10)(R13*1), Z0
+	VMOVUPS      (R9)(R13*1), Z1
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VFNMADD231PD Z1, Z2, Z0
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (CX)(R13*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	VBROADCASTSS 4(AX)(R14*8), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (SI)(R13*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	VBROADCASTSS 8(AX)(R14*8), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (DI)(R13*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	VBROADCASTSS 12(AX)(R14*8), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (R8)(R13*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	MOVQ         c_Scale+96(FP), R14
+	VBROADCASTSS (R14)(DX*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VFMADD231PD  Z0, Z2, Z1
+	VMOVUPS      Z1, (R9)(R13*1)
+	ADDQ         c_Step+120(FP), R11
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridsweepF64x8x2(c Call)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·gridsweepF64x8x2(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_First+104(FP), R11
+	MOVQ c_Count+112(FP), R12
+
+row:
+	MOVQ         c_Order+72(FP), DX
+	MOVL         (DX)(R11*4), DX
+	MOVQ         c_Step+120(FP), R13
+	SHLQ         $0x08, R13
+	ADDQ         R11, R13
+	LEAQ         (R13)(R13*1), R14
+	PREFETCHT1   (AX)(R14*8)
+	IMULQ        BX, R13
+	PREFETCHT1   (R10)(R13*1)
+	PREFETCHT1   64(R10)(R13*1)
+	ADDQ         c_Lead+128(FP), R13
+	PREFETCHT1   (R9)(R13*1)
+	PREFETCHT1   64(R9)(R13*1)
+	MOVQ         DX, R13
+	IMULQ        BX, R13
+	VMOVUPS      (R10)(R13*1), Z0
+	VMOVUPS      64(R10)(R13*1), Z1
+	VMOVUPS      (R9)(R13*1), Z2
+	VMOVUPS      64(R9)(R13*1), Z3
+	MOVQ         c_Shift+88(FP), R14
+	TESTQ        R14, R14
+	JZ           shifted
+	VBROADCASTSS (R14)(DX*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VFNMADD231PD Z2, Z4, Z0
+	VFNMADD231PD Z3, Z4, Z1
+
+shifted:
+	LEAQ         (DX)(DX*1), R14
+	VBROADCASTSS (AX)(R14*8), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (CX)(R13*1), Z2, Z5
+	VSUBPD       64(CX)(R13*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	VBROADCASTSS 4(AX)(R14*8), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (SI)(R13*1), Z2, Z5
+	VSUBPD       64(SI)(R13*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	VBROADCASTSS 8(AX)(R14*8), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (DI)(R13*1), Z2, Z5
+	VSUBPD       64(DI)(R13*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	VBROADCASTSS 12(AX)(R14*8), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (R8)(R13*1), Z2, Z5
+	VSUBPD       64(R8)(R13*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	MOVQ         c_Scale+96(FP), R14
+	VBROADCASTSS (R14)(DX*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VFMADD231PD  Z0, Z4, Z2
+	VFMADD231PD  Z1, Z4, Z3
+	VMOVUPS      Z2, (R9)(R13*1)
+	VMOVUPS      Z3, 64(R9)(R13*1)
+	ADDQ         c_Step+120(FP), R11
+	DECQ         R12
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridrestrictF32x16x1(c Call)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·gridrestrictF32x16x1(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_Count+112(FP), R11
+
+row:
+	MOVQ         DX, R12
+	IMULQ        BX, R12
+	LEAQ         2048(R12), R13
+	PREFETCHT1   (R8)(R13*1)
+	PREFETCHT1   (R10)(R13*1)
+	VMOVUPS      (R10)(R12*1), Z0
+	VMOVUPS      (R9)(R12*1), Z1
+	MOVQ         c_Shift+88(FP), R13
+	TESTQ        R13, R13
+	JZ           shifted
+	VBROADCASTSS (R13)(DX*4), Z2
+	VFNMADD231PS Z1, Z2, Z0
+
+shifted:
+	LEAQ         (DX)(DX*1), R13
+	VBROADCASTSS (AX)(R13*8), Z2
+	VSUBPS       (CX)(R12*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	VBROADCASTSS 4(AX)(R13*8), Z2
+	VSUBPS       (SI)(R12*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	VBROADCASTSS 8(AX)(R13*8), Z2
+	VSUBPS       (DI)(R12*1), Z1, Z3
+	VFNMADD231PS Z3, Z2, Z0
+	VBROADCASTSS 12(AX)(R13*8), Z2
+	VSUBPS       (R8)(R12*1), Z1, Z1
+	VFNMADD231PS Z1, Z2, Z0
+	MOVQ         c_Parent+64(FP), R12
+	MOVL         (R12)(DX*4), R12
+	IMULQ        BX, R12
+	MOVQ         c_Dst+0(FP), R13
+	ADDQ         c_Offset+152(FP), R13
+	VADDPS       (R13)(R12*1), Z0, Z0
+	VMOVUPS      Z0, (R13)(R12*1)
+	INCQ         DX
+	DECQ         R11
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridrestrictF32x16x2(c Call)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·gridrestrictF32x16x2(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_Count+112(FP), R11
+
+row:
+	MOVQ         DX, R12
+	IMULQ        BX, R12
+	LEAQ         2048(R12), R13
+	PREFETCHT1   (R8)(R13*1)
+	PREFETCHT1   64(R8)(R13*1)
+	PREFETCHT1   (R10)(R13*1)
+	PREFETCHT1   64(R10)(R13*1)
+	VMOVUPS      (R10)(R12*1), Z0
+	VMOVUPS      64(R10)(R12*1), Z1
+	VMOVUPS      (R9)(R12*1), Z2
+	VMOVUPS      64(R9)(R12*1), Z3
+	MOVQ         c_Shift+88(FP), R13
+	TESTQ        R13, R13
+	JZ           shifted
+	VBROADCASTSS (R13)(DX*4), Z4
+	VFNMADD231PS Z2, Z4, Z0
+	VFNMADD231PS Z3, Z4, Z1
+
+shifted:
+	LEAQ         (DX)(DX*1), R13
+	VBROADCASTSS (AX)(R13*8), Z4
+	VSUBPS       (CX)(R12*1), Z2, Z5
+	VSUBPS       64(CX)(R12*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	VBROADCASTSS 4(AX)(R13*8), Z4
+	VSUBPS       (SI)(R12*1), Z2, Z5
+	VSUBPS       64(SI)(R12*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	VBROADCASTSS 8(AX)(R13*8), Z4
+	VSUBPS       (DI)(R12*1), Z2, Z5
+	VSUBPS       64(DI)(R12*1), Z3, Z6
+	VFNMADD231PS Z5, Z4, Z0
+	VFNMADD231PS Z6, Z4, Z1
+	VBROADCASTSS 12(AX)(R13*8), Z4
+	VSUBPS       (R8)(R12*1), Z2, Z2
+	VSUBPS       64(R8)(R12*1), Z3, Z3
+	VFNMADD231PS Z2, Z4, Z0
+	VFNMADD231PS Z3, Z4, Z1
+	MOVQ         c_Parent+64(FP), R12
+	MOVL         (R12)(DX*4), R12
+	IMULQ        BX, R12
+	MOVQ         c_Dst+0(FP), R13
+	ADDQ         c_Offset+152(FP), R13
+	VADDPS       (R13)(R12*1), Z0, Z0
+	VADDPS       64(R13)(R12*1), Z1, Z1
+	VMOVUPS      Z0, (R13)(R12*1)
+	VMOVUPS      Z1, 64(R13)(R12*1)
+	INCQ         DX
+	DECQ         R11
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridrestrictF64x8x1(c Call)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·gridrestrictF64x8x1(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_Count+112(FP), R11
+
+row:
+	MOVQ         DX, R12
+	IMULQ        BX, R12
+	LEAQ         2048(R12), R13
+	PREFETCHT1   (R8)(R13*1)
+	PREFETCHT1   (R10)(R13*1)
+	VMOVUPS      (R10)(R12*1), Z0
+	VMOVUPS      (R9)(R12*1), Z1
+	MOVQ         c_Shift+88(FP), R13
+	TESTQ        R13, R13
+	JZ           shifted
+	VBROADCASTSS (R13)(DX*4), Y2
+	VCVTPS2PD    Y2, Z2
+	VFNMADD231PD Z1, Z2, Z0
+
+shifted:
+	LEAQ         (DX)(DX*1), R13
+	VBROADCASTSS (AX)(R13*8), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (CX)(R12*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	VBROADCASTSS 4(AX)(R13*8), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (SI)(R12*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	VBROADCASTSS 8(AX)(R13*8), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (DI)(R12*1), Z1, Z3
+	VFNMADD231PD Z3, Z2, Z0
+	VBROADCASTSS 12(AX)(R13*8), Y2
+	VCVTPS2PD    Y2, Z2
+	VSUBPD       (R8)(R12*1), Z1, Z1
+	VFNMADD231PD Z1, Z2, Z0
+	MOVQ         c_Parent+64(FP), R12
+	MOVL         (R12)(DX*4), R12
+	IMULQ        BX, R12
+	MOVQ         c_Dst+0(FP), R13
+	ADDQ         c_Offset+152(FP), R13
+	VADDPD       (R13)(R12*1), Z0, Z0
+	VMOVUPS      Z0, (R13)(R12*1)
+	INCQ         DX
+	DECQ         R11
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func gridrestrictF64x8x2(c Call)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·gridrestrictF64x8x2(SB), NOSPLIT, $0-168
+	MOVQ c_First+104(FP), CX
+	MOVQ c_First+104(FP), DX
+	MOVQ c_Stride+144(FP), BX
+	MOVQ c_Start+48(FP), AX
+	MOVL (AX)(DX*4), AX
+	SHLQ $0x02, CX
+	SUBQ CX, AX
+	MOVQ c_Weight+80(FP), CX
+	LEAQ (CX)(AX*4), AX
+	MOVQ c_X+8(FP), CX
+	ADDQ c_Offset+152(FP), CX
+	SUBQ c_Below+136(FP), CX
+	MOVQ c_X+8(FP), SI
+	ADDQ c_Offset+152(FP), SI
+	SUBQ c_Stride+144(FP), SI
+	MOVQ c_X+8(FP), DI
+	ADDQ c_Offset+152(FP), DI
+	ADDQ c_Stride+144(FP), DI
+	MOVQ c_X+8(FP), R8
+	ADDQ c_Offset+152(FP), R8
+	ADDQ c_Below+136(FP), R8
+	MOVQ c_X+8(FP), R9
+	ADDQ c_Offset+152(FP), R9
+	MOVQ c_Y+16(FP), R10
+	ADDQ c_Offset+152(FP), R10
+	MOVQ c_Count+112(FP), R11
+
+row:
+	MOVQ         DX, R12
+	IMULQ        BX, R12
+	LEAQ         2048(R12), R13
+	PREFETCHT1   (R8)(R13*1)
+	PREFETCHT1   64(R8)(R13*1)
+	PREFETCHT1   (R10)(R13*1)
+	PREFETCHT1   64(R10)(R13*1)
+	VMOVUPS      (R10)(R12*1), Z0
+	VMOVUPS      64(R10)(R12*1), Z1
+	VMOVUPS      (R9)(R12*1), Z2
+	VMOVUPS      64(R9)(R12*1), Z3
+	MOVQ         c_Shift+88(FP), R13
+	TESTQ        R13, R13
+	JZ           shifted
+	VBROADCASTSS (R13)(DX*4), Y4
+	VCVTPS2PD    Y4, Z4
+	VFNMADD231PD Z2, Z4, Z0
+	VFNMADD231PD Z3, Z4, Z1
+
+shifted:
+	LEAQ         (DX)(DX*1), R13
+	VBROADCASTSS (AX)(R13*8), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (CX)(R12*1), Z2, Z5
+	VSUBPD       64(CX)(R12*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	VBROADCASTSS 4(AX)(R13*8), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (SI)(R12*1), Z2, Z5
+	VSUBPD       64(SI)(R12*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	VBROADCASTSS 8(AX)(R13*8), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (DI)(R12*1), Z2, Z5
+	VSUBPD       64(DI)(R12*1), Z3, Z6
+	VFNMADD231PD Z5, Z4, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	VBROADCASTSS 12(AX)(R13*8), Y4
+	VCVTPS2PD    Y4, Z4
+	VSUBPD       (R8)(R12*1), Z2, Z2
+	VSUBPD       64(R8)(R12*1), Z3, Z3
+	VFNMADD231PD Z2, Z4, Z0
+	VFNMADD231PD Z3, Z4, Z1
+	MOVQ         c_Parent+64(FP), R12
+	MOVL         (R12)(DX*4), R12
+	IMULQ        BX, R12
+	MOVQ         c_Dst+0(FP), R13
+	ADDQ         c_Offset+152(FP), R13
+	VADDPD       (R13)(R12*1), Z0, Z0
+	VADDPD       64(R13)(R12*1), Z1, Z1
+	VMOVUPS      Z0, (R13)(R12*1)
+	VMOVUPS      Z1, 64(R13)(R12*1)
+	INCQ         DX
+	DECQ         R11
+	JNZ          row
+	VZEROUPPER
+	RET
+
 // func prolongF32x16x1(c Call)
 // Requires: AVX, AVX512F
-TEXT ·prolongF32x16x1(SB), NOSPLIT, $0-160
+TEXT ·prolongF32x16x1(SB), NOSPLIT, $0-168
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+144(FP), CX
+	ADDQ         c_Offset+152(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+152(FP), Z0
-	MOVQ         c_Stride+136(FP), DI
+	VBROADCASTSS c_Alpha+160(FP), Z0
+	MOVQ         c_Stride+144(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
 	MOVQ         c_Count+112(FP), R8
@@ -8401,7 +11537,7 @@ TEXT ·prolongF32x16x1(SB), NOSPLIT, $0-160
 row:
 	VMOVUPS     (AX)(SI*1), Z1
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+136(FP), R9
+	IMULQ       c_Stride+144(FP), R9
 	VFMADD231PS (CX)(R9*1), Z0, Z1
 	VMOVUPS     Z1, (AX)(SI*1)
 	INCQ        BX
@@ -8413,14 +11549,14 @@ row:
 
 // func prolongF32x16x2(c Call)
 // Requires: AVX, AVX512F
-TEXT ·prolongF32x16x2(SB), NOSPLIT, $0-160
+TEXT ·prolongF32x16x2(SB), NOSPLIT, $0-168
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+144(FP), CX
+	ADDQ         c_Offset+152(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+152(FP), Z0
-	MOVQ         c_Stride+136(FP), DI
+	VBROADCASTSS c_Alpha+160(FP), Z0
+	MOVQ         c_Stride+144(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
 	MOVQ         c_Count+112(FP), R8
@@ -8429,7 +11565,7 @@ row:
 	VMOVUPS     (AX)(SI*1), Z1
 	VMOVUPS     64(AX)(SI*1), Z2
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+136(FP), R9
+	IMULQ       c_Stride+144(FP), R9
 	VFMADD231PS (CX)(R9*1), Z0, Z1
 	VFMADD231PS 64(CX)(R9*1), Z0, Z2
 	VMOVUPS     Z1, (AX)(SI*1)
@@ -8443,15 +11579,15 @@ row:
 
 // func prolongF64x8x1(c Call)
 // Requires: AVX, AVX512F
-TEXT ·prolongF64x8x1(SB), NOSPLIT, $0-160
+TEXT ·prolongF64x8x1(SB), NOSPLIT, $0-168
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+144(FP), CX
+	ADDQ         c_Offset+152(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+152(FP), Y0
+	VBROADCASTSS c_Alpha+160(FP), Y0
 	VCVTPS2PD    Y0, Z0
-	MOVQ         c_Stride+136(FP), DI
+	MOVQ         c_Stride+144(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
 	MOVQ         c_Count+112(FP), R8
@@ -8459,7 +11595,7 @@ TEXT ·prolongF64x8x1(SB), NOSPLIT, $0-160
 row:
 	VMOVUPS     (AX)(SI*1), Z1
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+136(FP), R9
+	IMULQ       c_Stride+144(FP), R9
 	VFMADD231PD (CX)(R9*1), Z0, Z1
 	VMOVUPS     Z1, (AX)(SI*1)
 	INCQ        BX
@@ -8471,15 +11607,15 @@ row:
 
 // func prolongF64x8x2(c Call)
 // Requires: AVX, AVX512F
-TEXT ·prolongF64x8x2(SB), NOSPLIT, $0-160
+TEXT ·prolongF64x8x2(SB), NOSPLIT, $0-168
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	MOVQ         c_X+8(FP), CX
-	ADDQ         c_Offset+144(FP), CX
+	ADDQ         c_Offset+152(FP), CX
 	MOVQ         c_Parent+64(FP), DX
-	VBROADCASTSS c_Alpha+152(FP), Y0
+	VBROADCASTSS c_Alpha+160(FP), Y0
 	VCVTPS2PD    Y0, Z0
-	MOVQ         c_Stride+136(FP), DI
+	MOVQ         c_Stride+144(FP), DI
 	XORQ         BX, BX
 	XORQ         SI, SI
 	MOVQ         c_Count+112(FP), R8
@@ -8488,7 +11624,7 @@ row:
 	VMOVUPS     (AX)(SI*1), Z1
 	VMOVUPS     64(AX)(SI*1), Z2
 	MOVL        (DX)(BX*4), R9
-	IMULQ       c_Stride+136(FP), R9
+	IMULQ       c_Stride+144(FP), R9
 	VFMADD231PD (CX)(R9*1), Z0, Z1
 	VFMADD231PD 64(CX)(R9*1), Z0, Z2
 	VMOVUPS     Z1, (AX)(SI*1)
@@ -8502,13 +11638,13 @@ row:
 
 // func scalerowsF32x16x1(c Call)
 // Requires: AVX, AVX512F
-TEXT ·scalerowsF32x16x1(SB), NOSPLIT, $0-160
+TEXT ·scalerowsF32x16x1(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+144(FP), CX
+	ADDQ c_Offset+152(FP), CX
 	MOVQ c_Scale+96(FP), DX
-	MOVQ c_Stride+136(FP), DI
+	MOVQ c_Stride+144(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
 	MOVQ c_Count+112(FP), R8
@@ -8526,13 +11662,13 @@ row:
 
 // func scalerowsF32x16x2(c Call)
 // Requires: AVX, AVX512F
-TEXT ·scalerowsF32x16x2(SB), NOSPLIT, $0-160
+TEXT ·scalerowsF32x16x2(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+144(FP), CX
+	ADDQ c_Offset+152(FP), CX
 	MOVQ c_Scale+96(FP), DX
-	MOVQ c_Stride+136(FP), DI
+	MOVQ c_Stride+144(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
 	MOVQ c_Count+112(FP), R8
@@ -8552,13 +11688,13 @@ row:
 
 // func scalerowsF64x8x1(c Call)
 // Requires: AVX, AVX512F
-TEXT ·scalerowsF64x8x1(SB), NOSPLIT, $0-160
+TEXT ·scalerowsF64x8x1(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+144(FP), CX
+	ADDQ c_Offset+152(FP), CX
 	MOVQ c_Scale+96(FP), DX
-	MOVQ c_Stride+136(FP), DI
+	MOVQ c_Stride+144(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
 	MOVQ c_Count+112(FP), R8
@@ -8577,13 +11713,13 @@ row:
 
 // func scalerowsF64x8x2(c Call)
 // Requires: AVX, AVX512F
-TEXT ·scalerowsF64x8x2(SB), NOSPLIT, $0-160
+TEXT ·scalerowsF64x8x2(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	ADDQ c_Offset+144(FP), CX
+	ADDQ c_Offset+152(FP), CX
 	MOVQ c_Scale+96(FP), DX
-	MOVQ c_Stride+136(FP), DI
+	MOVQ c_Stride+144(FP), DI
 	XORQ BX, BX
 	XORQ SI, SI
 	MOVQ c_Count+112(FP), R8
@@ -8604,22 +11740,22 @@ row:
 
 // func mixF32x16x1(c Call)
 // Requires: AVX, AVX512F
-TEXT ·mixF32x16x1(SB), NOSPLIT, $0-160
+TEXT ·mixF32x16x1(SB), NOSPLIT, $0-168
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+144(FP), AX
+	ADDQ    c_Offset+152(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+144(FP), CX
+	ADDQ    c_Offset+152(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+144(FP), DX
+	ADDQ    c_Offset+152(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Z0
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Z1
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+144(FP), BX
-	MOVQ    c_Stride+136(FP), R8
+	ADDQ    c_Offset+152(FP), BX
+	MOVQ    c_Stride+144(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
 	MOVQ    c_Count+112(FP), R9
@@ -8638,24 +11774,24 @@ row:
 
 // func mixF32x16x2(c Call)
 // Requires: AVX, AVX512F
-TEXT ·mixF32x16x2(SB), NOSPLIT, $0-160
+TEXT ·mixF32x16x2(SB), NOSPLIT, $0-168
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+144(FP), AX
+	ADDQ    c_Offset+152(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+144(FP), CX
+	ADDQ    c_Offset+152(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+144(FP), DX
+	ADDQ    c_Offset+152(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Z2
 	VMOVUPS 64(BX), Z3
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+144(FP), BX
-	MOVQ    c_Stride+136(FP), R8
+	ADDQ    c_Offset+152(FP), BX
+	MOVQ    c_Stride+144(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
 	MOVQ    c_Count+112(FP), R9
@@ -8678,22 +11814,22 @@ row:
 
 // func mixF64x8x1(c Call)
 // Requires: AVX, AVX512F
-TEXT ·mixF64x8x1(SB), NOSPLIT, $0-160
+TEXT ·mixF64x8x1(SB), NOSPLIT, $0-168
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+144(FP), AX
+	ADDQ    c_Offset+152(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+144(FP), CX
+	ADDQ    c_Offset+152(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+144(FP), DX
+	ADDQ    c_Offset+152(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Z0
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Z1
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+144(FP), BX
-	MOVQ    c_Stride+136(FP), R8
+	ADDQ    c_Offset+152(FP), BX
+	MOVQ    c_Stride+144(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
 	MOVQ    c_Count+112(FP), R9
@@ -8712,24 +11848,24 @@ row:
 
 // func mixF64x8x2(c Call)
 // Requires: AVX, AVX512F
-TEXT ·mixF64x8x2(SB), NOSPLIT, $0-160
+TEXT ·mixF64x8x2(SB), NOSPLIT, $0-168
 	MOVQ    c_Dst+0(FP), AX
-	ADDQ    c_Offset+144(FP), AX
+	ADDQ    c_Offset+152(FP), AX
 	MOVQ    c_X+8(FP), CX
-	ADDQ    c_Offset+144(FP), CX
+	ADDQ    c_Offset+152(FP), CX
 	MOVQ    c_Y+16(FP), DX
-	ADDQ    c_Offset+144(FP), DX
+	ADDQ    c_Offset+152(FP), DX
 	MOVQ    c_A+24(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	MOVQ    c_B+32(FP), BX
-	ADDQ    c_Offset+144(FP), BX
+	ADDQ    c_Offset+152(FP), BX
 	VMOVUPS (BX), Z2
 	VMOVUPS 64(BX), Z3
 	MOVQ    c_C+40(FP), BX
-	ADDQ    c_Offset+144(FP), BX
-	MOVQ    c_Stride+136(FP), R8
+	ADDQ    c_Offset+152(FP), BX
+	MOVQ    c_Stride+144(FP), R8
 	XORQ    SI, SI
 	XORQ    DI, DI
 	MOVQ    c_Count+112(FP), R9
@@ -8752,12 +11888,12 @@ row:
 
 // func sumF32x16x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sumF32x16x1(SB), NOSPLIT, $0-160
+TEXT ·sumF32x16x1(SB), NOSPLIT, $0-168
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+144(FP), AX
+	ADDQ   c_Offset+152(FP), AX
 	MOVQ   c_Scale+96(FP), CX
 	VXORPS Z0, Z0, Z0
-	MOVQ   c_Stride+136(FP), SI
+	MOVQ   c_Stride+144(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
 	MOVQ   c_Count+112(FP), DI
@@ -8770,7 +11906,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	VADDPS       (AX), Z0, Z0
 	VMOVUPS      Z0, (AX)
 	VZEROUPPER
@@ -8778,13 +11914,13 @@ row:
 
 // func sumF32x16x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sumF32x16x2(SB), NOSPLIT, $0-160
+TEXT ·sumF32x16x2(SB), NOSPLIT, $0-168
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+144(FP), AX
+	ADDQ   c_Offset+152(FP), AX
 	MOVQ   c_Scale+96(FP), CX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   c_Stride+136(FP), SI
+	MOVQ   c_Stride+144(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
 	MOVQ   c_Count+112(FP), DI
@@ -8798,7 +11934,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	VADDPS       (AX), Z0, Z0
 	VADDPS       64(AX), Z1, Z1
 	VMOVUPS      Z0, (AX)
@@ -8808,12 +11944,12 @@ row:
 
 // func sumF64x8x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sumF64x8x1(SB), NOSPLIT, $0-160
+TEXT ·sumF64x8x1(SB), NOSPLIT, $0-168
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+144(FP), AX
+	ADDQ   c_Offset+152(FP), AX
 	MOVQ   c_Scale+96(FP), CX
 	VXORPS Z0, Z0, Z0
-	MOVQ   c_Stride+136(FP), SI
+	MOVQ   c_Stride+144(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
 	MOVQ   c_Count+112(FP), DI
@@ -8827,7 +11963,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	VADDPD       (AX), Z0, Z0
 	VMOVUPS      Z0, (AX)
 	VZEROUPPER
@@ -8835,13 +11971,13 @@ row:
 
 // func sumF64x8x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sumF64x8x2(SB), NOSPLIT, $0-160
+TEXT ·sumF64x8x2(SB), NOSPLIT, $0-168
 	MOVQ   c_X+8(FP), AX
-	ADDQ   c_Offset+144(FP), AX
+	ADDQ   c_Offset+152(FP), AX
 	MOVQ   c_Scale+96(FP), CX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   c_Stride+136(FP), SI
+	MOVQ   c_Stride+144(FP), SI
 	XORQ   DX, DX
 	XORQ   BX, BX
 	MOVQ   c_Count+112(FP), DI
@@ -8856,7 +11992,7 @@ row:
 	DECQ         DI
 	JNZ          row
 	MOVQ         c_Dst+0(FP), AX
-	ADDQ         c_Offset+144(FP), AX
+	ADDQ         c_Offset+152(FP), AX
 	VADDPD       (AX), Z0, Z0
 	VADDPD       64(AX), Z1, Z1
 	VMOVUPS      Z0, (AX)
@@ -8866,11 +12002,11 @@ row:
 
 // func gramF32x16x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·gramF32x16x1(SB), NOSPLIT, $0-160
+TEXT ·gramF32x16x1(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -8884,7 +12020,7 @@ columns:
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+144(FP), DI
+	ADDQ   c_Offset+152(FP), DI
 	MOVQ   CX, SI
 	MOVQ   c_Count+112(FP), R8
 
@@ -8943,11 +12079,11 @@ row:
 
 // func gramF32x16x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·gramF32x16x2(SB), NOSPLIT, $0-160
+TEXT ·gramF32x16x2(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -8969,7 +12105,7 @@ columns:
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+144(FP), DI
+	ADDQ   c_Offset+152(FP), DI
 	MOVQ   CX, SI
 	MOVQ   c_Count+112(FP), R8
 
@@ -9053,11 +12189,11 @@ row:
 
 // func gramF64x8x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·gramF64x8x1(SB), NOSPLIT, $0-160
+TEXT ·gramF64x8x1(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -9067,7 +12203,7 @@ columns:
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+144(FP), DI
+	ADDQ   c_Offset+152(FP), DI
 	MOVQ   CX, SI
 	MOVQ   c_Count+112(FP), R8
 
@@ -9106,11 +12242,11 @@ row:
 
 // func gramF64x8x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·gramF64x8x2(SB), NOSPLIT, $0-160
+TEXT ·gramF64x8x2(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_X+8(FP), BX
 	ADDQ DX, BX
 
@@ -9124,7 +12260,7 @@ columns:
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
 	MOVQ   c_Y+16(FP), DI
-	ADDQ   c_Offset+144(FP), DI
+	ADDQ   c_Offset+152(FP), DI
 	MOVQ   CX, SI
 	MOVQ   c_Count+112(FP), R8
 
@@ -9176,11 +12312,11 @@ row:
 
 // func multiplyF32x16x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·multiplyF32x16x1(SB), NOSPLIT, $0-160
+TEXT ·multiplyF32x16x1(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 	MOVQ c_X+8(FP), DI
@@ -9197,7 +12333,7 @@ rows8:
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
 	MOVQ   c_A+24(FP), R8
-	ADDQ   c_Offset+144(FP), R8
+	ADDQ   c_Offset+152(FP), R8
 	LEAQ   (CX)(DX*1), R9
 
 column8:
@@ -9265,7 +12401,7 @@ rows1:
 	JLT    done1
 	VXORPS Z0, Z0, Z0
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+144(FP), SI
+	ADDQ   c_Offset+152(FP), SI
 	LEAQ   (CX)(DX*1), R8
 
 column1:
@@ -9291,11 +12427,11 @@ done1:
 
 // func multiplyF32x16x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·multiplyF32x16x2(SB), NOSPLIT, $0-160
+TEXT ·multiplyF32x16x2(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 	MOVQ c_X+8(FP), DI
@@ -9320,7 +12456,7 @@ rows8:
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
 	MOVQ   c_A+24(FP), R8
-	ADDQ   c_Offset+144(FP), R8
+	ADDQ   c_Offset+152(FP), R8
 	LEAQ   (CX)(DX*1), R9
 
 column8:
@@ -9414,7 +12550,7 @@ rows1:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+144(FP), SI
+	ADDQ   c_Offset+152(FP), SI
 	LEAQ   (CX)(DX*1), R8
 
 column1:
@@ -9444,11 +12580,11 @@ done1:
 
 // func multiplyF64x8x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·multiplyF64x8x1(SB), NOSPLIT, $0-160
+TEXT ·multiplyF64x8x1(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 	MOVQ c_X+8(FP), DI
@@ -9465,7 +12601,7 @@ rows8:
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
 	MOVQ   c_A+24(FP), R8
-	ADDQ   c_Offset+144(FP), R8
+	ADDQ   c_Offset+152(FP), R8
 	LEAQ   (CX)(DX*1), R9
 
 column8:
@@ -9533,7 +12669,7 @@ rows1:
 	JLT    done1
 	VXORPS Z0, Z0, Z0
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+144(FP), SI
+	ADDQ   c_Offset+152(FP), SI
 	LEAQ   (CX)(DX*1), R8
 
 column1:
@@ -9559,11 +12695,11 @@ done1:
 
 // func multiplyF64x8x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·multiplyF64x8x2(SB), NOSPLIT, $0-160
+TEXT ·multiplyF64x8x2(SB), NOSPLIT, $0-168
 	MOVQ c_Dst+0(FP), AX
-	ADDQ c_Offset+144(FP), AX
+	ADDQ c_Offset+152(FP), AX
 	MOVQ c_X+8(FP), CX
-	MOVQ c_Stride+136(FP), DX
+	MOVQ c_Stride+144(FP), DX
 	MOVQ c_Count+112(FP), BX
 	LEAQ (DX)(DX*2), SI
 	MOVQ c_X+8(FP), DI
@@ -9588,7 +12724,7 @@ rows8:
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
 	MOVQ   c_A+24(FP), R8
-	ADDQ   c_Offset+144(FP), R8
+	ADDQ   c_Offset+152(FP), R8
 	LEAQ   (CX)(DX*1), R9
 
 column8:
@@ -9682,7 +12818,7 @@ rows1:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   c_A+24(FP), SI
-	ADDQ   c_Offset+144(FP), SI
+	ADDQ   c_Offset+152(FP), SI
 	LEAQ   (CX)(DX*1), R8
 
 column1:
@@ -9712,31 +12848,31 @@ done1:
 
 // func shrinkF32x16x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·shrinkF32x16x1(SB), NOSPLIT, $8-160
+TEXT ·shrinkF32x16x1(SB), NOSPLIT, $8-168
 	MOVQ         c_First+104(FP), AX
-	MOVQ         c_Stride+136(FP), CX
+	MOVQ         c_Stride+144(FP), CX
 	MOVQ         c_Start+48(FP), DX
 	MOVQ         c_Adj+56(FP), BX
 	MOVQ         c_Weight+80(FP), SI
 	MOVQ         c_Dst+0(FP), DI
-	ADDQ         c_Offset+144(FP), DI
+	ADDQ         c_Offset+152(FP), DI
 	MOVQ         c_X+8(FP), R8
-	ADDQ         c_Offset+144(FP), R8
+	ADDQ         c_Offset+152(FP), R8
 	MOVL         (DX)(AX*4), R9
 	IMULQ        CX, R9
 	MOVQ         c_Y+16(FP), R10
-	ADDQ         c_Offset+144(FP), R10
+	ADDQ         c_Offset+152(FP), R10
 	ADDQ         R10, R9
 	MOVQ         c_X+8(FP), R10
-	ADDQ         c_Offset+144(FP), R10
+	ADDQ         c_Offset+152(FP), R10
 	ADDQ         c_Lead+128(FP), R10
 	ADDQ         $0x00002000, R10
 	MOVQ         c_Dst+0(FP), R11
-	ADDQ         c_Offset+144(FP), R11
+	ADDQ         c_Offset+152(FP), R11
 	ADDQ         c_Lead+128(FP), R11
 	ADDQ         $0x00002000, R11
 	VXORPS       Z0, Z0, Z0
-	VBROADCASTSS c_Alpha+152(FP), Z1
+	VBROADCASTSS c_Alpha+160(FP), Z1
 	VSUBPS       Z1, Z0, Z2
 	VXORPS       Z3, Z3, Z3
 	MOVQ         c_Count+112(FP), R12
@@ -9757,7 +12893,7 @@ edges2:
 	MOVL         (BX)(R14*4), BP
 	IMULQ        CX, BP
 	VBROADCASTSS (SI)(R14*4), Z5
-	VBROADCASTSS c_Beta+156(FP), Z6
+	VBROADCASTSS c_Beta+164(FP), Z6
 	VMULPS       Z6, Z5, Z6
 	VMOVUPS      (R8)(R13*1), Z7
 	VSUBPS       (R8)(BP*1), Z7, Z7
@@ -9780,7 +12916,7 @@ edges2:
 	MOVL         4(BX)(R14*4), BP
 	IMULQ        CX, BP
 	VBROADCASTSS 4(SI)(R14*4), Z5
-	VBROADCASTSS c_Beta+156(FP), Z6
+	VBROADCASTSS c_Beta+164(FP), Z6
 	VMULPS       Z6, Z5, Z6
 	VMOVUPS      (R8)(R13*1), Z7
 	VSUBPS       (R8)(BP*1), Z7, Z7
@@ -9813,7 +12949,7 @@ edges1:
 	MOVL         (BX)(R14*4), BP
 	IMULQ        CX, BP
 	VBROADCASTSS (SI)(R14*4), Z5
-	VBROADCASTSS c_Beta+156(FP), Z6
+	VBROADCASTSS c_Beta+164(FP), Z6
 	VMULPS       Z6, Z5, Z6
 	VMOVUPS      (R8)(R13*1), Z7
 	VSUBPS       (R8)(BP*1), Z7, Z7
@@ -9860,31 +12996,31 @@ edgesDone1:
 
 // func shrinkF32x16x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·shrinkF32x16x2(SB), NOSPLIT, $8-160
+TEXT ·shrinkF32x16x2(SB), NOSPLIT, $8-168
 	MOVQ         c_First+104(FP), AX
-	MOVQ         c_Stride+136(FP), CX
+	MOVQ         c_Stride+144(FP), CX
 	MOVQ         c_Start+48(FP), DX
 	MOVQ         c_Adj+56(FP), BX
 	MOVQ         c_Weight+80(FP), SI
 	MOVQ         c_Dst+0(FP), DI
-	ADDQ         c_Offset+144(FP), DI
+	ADDQ         c_Offset+152(FP), DI
 	MOVQ         c_X+8(FP), R8
-	ADDQ         c_Offset+144(FP), R8
+	ADDQ         c_Offset+152(FP), R8
 	MOVL         (DX)(AX*4), R9
 	IMULQ        CX, R9
 	MOVQ         c_Y+16(FP), R10
-	ADDQ         c_Offset+144(FP), R10
+	ADDQ         c_Offset+152(FP), R10
 	ADDQ         R10, R9
 	MOVQ         c_X+8(FP), R10
-	ADDQ         c_Offset+144(FP), R10
+	ADDQ         c_Offset+152(FP), R10
 	ADDQ         c_Lead+128(FP), R10
 	ADDQ         $0x00002000, R10
 	MOVQ         c_Dst+0(FP), R11
-	ADDQ         c_Offset+144(FP), R11
+	ADDQ         c_Offset+152(FP), R11
 	ADDQ         c_Lead+128(FP), R11
 	ADDQ         $0x00002000, R11
 	VXORPS       Z0, Z0, Z0
-	VBROADCASTSS c_Alpha+152(FP), Z1
+	VBROADCASTSS c_Alpha+160(FP), Z1
 	VSUBPS       Z1, Z0, Z2
 	VXORPS       Z3, Z3, Z3
 	MOVQ         c_Count+112(FP), R12
@@ -9908,7 +13044,7 @@ edges2:
 	MOVL         (BX)(R14*4), BP
 	IMULQ        CX, BP
 	VBROADCASTSS (SI)(R14*4), Z6
-	VBROADCASTSS c_Beta+156(FP), Z7
+	VBROADCASTSS c_Beta+164(FP), Z7
 	VMULPS       Z7, Z6, Z7
 	VMOVUPS      (R8)(R13*1), Z8
 	VSUBPS       (R8)(BP*1), Z8, Z8
@@ -9947,7 +13083,7 @@ edges2:
 	MOVL         4(BX)(R14*4), BP
 	IMULQ        CX, BP
 	VBROADCASTSS 4(SI)(R14*4), Z6
-	VBROADCASTSS c_Beta+156(FP), Z7
+	VBROADCASTSS c_Beta+164(FP), Z7
 	VMULPS       Z7, Z6, Z7
 	VMOVUPS      (R8)(R13*1), Z8
 	VSUBPS       (R8)(BP*1), Z8, Z8
@@ -9996,7 +13132,7 @@ edges1:
 	MOVL         (BX)(R14*4), BP
 	IMULQ        CX, BP
 	VBROADCASTSS (SI)(R14*4), Z6
-	VBROADCASTSS c_Beta+156(FP), Z7
+	VBROADCASTSS c_Beta+164(FP), Z7
 	VMULPS       Z7, Z6, Z7
 	VMOVUPS      (R8)(R13*1), Z8
 	VSUBPS       (R8)(BP*1), Z8, Z8
@@ -10061,17 +13197,17 @@ edgesDone1:
 
 // func distancesF32x16x1(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·distancesF32x16x1(SB), NOSPLIT, $0-160
+TEXT ·distancesF32x16x1(SB), NOSPLIT, $0-168
 	MOVQ   c_First+104(FP), AX
-	MOVQ   c_Stride+136(FP), CX
+	MOVQ   c_Stride+144(FP), CX
 	MOVQ   c_Start+48(FP), DX
 	MOVQ   c_Adj+56(FP), BX
 	MOVQ   c_Weight+80(FP), SI
 	MOVQ   c_Dst+0(FP), DI
 	MOVQ   c_X+8(FP), R8
-	ADDQ   c_Offset+144(FP), R8
+	ADDQ   c_Offset+152(FP), R8
 	MOVQ   c_B+32(FP), R9
-	ADDQ   c_Offset+144(FP), R9
+	ADDQ   c_Offset+152(FP), R9
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   c_Count+112(FP), R10
@@ -10188,17 +13324,17 @@ edgesDone1:
 
 // func distancesF32x16x2(c Call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·distancesF32x16x2(SB), NOSPLIT, $0-160
+TEXT ·distancesF32x16x2(SB), NOSPLIT, $0-168
 	MOVQ   c_First+104(FP), AX
-	MOVQ   c_Stride+136(FP), CX
+	MOVQ   c_Stride+144(FP), CX
 	MOVQ   c_Start+48(FP), DX
 	MOVQ   c_Adj+56(FP), BX
 	MOVQ   c_Weight+80(FP), SI
 	MOVQ   c_Dst+0(FP), DI
 	MOVQ   c_X+8(FP), R8
-	ADDQ   c_Offset+144(FP), R8
+	ADDQ   c_Offset+152(FP), R8
 	MOVQ   c_B+32(FP), R9
-	ADDQ   c_Offset+144(FP), R9
+	ADDQ   c_Offset+152(FP), R9
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   c_Count+112(FP), R10
@@ -10334,28 +13470,28 @@ edgesDone1:
 
 // func nearestF32x16x1(c Call)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·nearestF32x16x1(SB), NOSPLIT, $0-160
+TEXT ·nearestF32x16x1(SB), NOSPLIT, $0-168
 	MOVQ         c_Dst+0(FP), AX
 	MOVQ         c_X+8(FP), CX
-	MOVQ         c_Stride+136(FP), DX
+	MOVQ         c_Stride+144(FP), DX
 	MOVQ         c_Count+112(FP), BX
-	VBROADCASTSS c_Alpha+152(FP), Z0
+	VBROADCASTSS c_Alpha+160(FP), Z0
 
 points4:
 	CMPQ         BX, $0x04
 	JLT          done4
 	MOVQ         CX, SI
 	ADDQ         DX, CX
-	VBROADCASTSS c_Beta+156(FP), Z1
+	VBROADCASTSS c_Beta+164(FP), Z1
 	MOVQ         CX, DI
 	ADDQ         DX, CX
-	VBROADCASTSS c_Beta+156(FP), Z2
+	VBROADCASTSS c_Beta+164(FP), Z2
 	MOVQ         CX, R8
 	ADDQ         DX, CX
-	VBROADCASTSS c_Beta+156(FP), Z3
+	VBROADCASTSS c_Beta+164(FP), Z3
 	MOVQ         CX, R9
 	ADDQ         DX, CX
-	VBROADCASTSS c_Beta+156(FP), Z4
+	VBROADCASTSS c_Beta+164(FP), Z4
 	MOVQ         c_A+24(FP), R10
 	MOVQ         c_First+104(FP), R11
 
@@ -10448,7 +13584,7 @@ points1:
 	JLT          done1
 	MOVQ         CX, SI
 	ADDQ         DX, CX
-	VBROADCASTSS c_Beta+156(FP), Z1
+	VBROADCASTSS c_Beta+164(FP), Z1
 	MOVQ         c_A+24(FP), DI
 	MOVQ         c_First+104(FP), R8
 

@@ -12,6 +12,8 @@ import (
 type Laplacian struct {
 	*graph.Graph
 	Shift []float32
+	// Runs, if set, are those of FindRuns, ascending. A tour must then be one of PlanTour, and take whole runs.
+	Runs []Run
 }
 
 func sparseCall[T Float](a Laplacian, x []T, width, lo, hi int) abi.Call {
@@ -53,8 +55,10 @@ func addScaled[T Float](sum []T, factor T, x []T) {
 func Apply[T Float](dst []T, a Laplacian, x []T, width, lo, hi int) {
 	if vector != nil {
 		c := sparseCall(a, x, width, lo, hi)
-		c.Dst = address(dst, (hi-lo)*width)
-		run[T](&vector.Apply, width, c)
+		a.split(lo, hi, false, func(piece Run) {
+			c.Dst = address(dst[(piece.Lo-lo)*width:], (piece.Hi-piece.Lo)*width)
+			runOn[T](piece, &vector.Apply, &vector.GridApply, width, &c)
+		})
 		return
 	}
 	clear(dst[:(hi-lo)*width])
@@ -68,7 +72,7 @@ func Sweep[T Float](x []T, a Laplacian, inverse []float32, rhs []T, width int, t
 	if vector != nil {
 		c := tourCall(a, x, rhs, width, tour)
 		c.Scale = unsafe.SliceData(inverse[:a.Nodes()])
-		run[T](&vector.Sweep, width, c)
+		a.split(tour.Lo, tour.Hi, tour.Backward, func(piece Run) { runOn[T](piece, &vector.Sweep, &vector.GridSweep, width, &c) })
 		return
 	}
 	residual := make([]T, width)
@@ -79,12 +83,12 @@ func Sweep[T Float](x []T, a Laplacian, inverse []float32, rhs []T, width int, t
 	}
 }
 
-// Restrict adds the rows of rhs - A x on a tour to their parents' rows of coarse.
+// Restrict adds the rows of rhs - A x on a forward tour to their parents' rows of coarse.
 func Restrict[T Float](coarse []T, parent []int32, a Laplacian, x, rhs []T, width int, tour Tour) {
 	if vector != nil {
 		c := tourCall(a, x, rhs, width, tour)
 		c.Dst, c.Parent = address(coarse, width), unsafe.SliceData(parent[:a.Nodes()])
-		run[T](&vector.Restrict, width, c)
+		a.split(tour.Lo, tour.Hi, false, func(piece Run) { runOn[T](piece, &vector.Restrict, &vector.GridRestrict, width, &c) })
 		return
 	}
 	for _, i := range tour.nodes() {

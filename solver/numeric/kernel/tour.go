@@ -21,7 +21,12 @@ const tourTile = 1 << abi.TileBits
 
 // PlanTour fills order[lo:hi] with those nodes in a fast order. Within each tile the even nodes come before the odd,
 // so that none waits for the one just before, and rows of equal length come together, so that branches are foreseen.
-func PlanTour(order []int32, g *graph.Graph, lo, hi int) {
+// Each run keeps its own places.
+func PlanTour(order []int32, a Laplacian, lo, hi int) {
+	a.split(lo, hi, false, func(piece Run) { shuffle(order, a.Graph, piece.Lo, piece.Hi) })
+}
+
+func shuffle(order []int32, g *graph.Graph, lo, hi int) {
 	const lengths = 16
 	for ; lo < hi; lo += tourTile {
 		var kinds [tourTile]uint8

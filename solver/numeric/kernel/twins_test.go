@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"segmentd/solver/graph"
@@ -91,6 +92,40 @@ func testBlockKernels[T Float](t *testing.T) {
 func TestBlockKernelsMatchTheirTwins(t *testing.T) {
 	t.Run("float32", testBlockKernels[float32])
 	t.Run("float64", testBlockKernels[float64])
+}
+
+// A grid with a stray edge has runs of several lengths, and gaps between them.
+func testGridKernels[T Float](t *testing.T) {
+	const side, n = 90, 90 * 90
+	a := Laplacian{Graph: grid(side).With(n, []graph.Edge{{A: 3*side + 40, B: 70*side + 10, Weight: 1}})}
+	a.Runs = slices.Concat(FindRuns(a.Graph, 0, n/2+45), FindRuns(a.Graph, n/2+45, n))
+	// The inner rows have one each, but for those cut in two by the stray edge's first end and by the seam.
+	if len(a.Runs) != side-2+2 {
+		t.Fatalf("%d runs", len(a.Runs))
+	}
+	order, parent := make([]int32, n), make([]int32, n)
+	PlanTour(order, a, 0, n)
+	for i := range parent {
+		parent[i] = int32(i / 3)
+	}
+	for _, columns := range []int{2, 8, 16, 24, 32} {
+		w := Width[T](columns)
+		compare(t, fmt.Sprint("width ", w), func(rng *rand.Rand) []T {
+			a.Weight, a.Shift = random[float32](rng, len(a.Adj)), random[float32](rng, n)
+			x, rhs, product, coarse := random[T](rng, n*w), random[T](rng, n*w), make([]T, n*w), make([]T, n*w)
+			inverse := slices.Repeat([]float32{0.1}, n)
+			Apply(product, a, x, w, side+7, n-side-9)
+			Restrict(coarse, parent, a, x, rhs, w, Tour{order, 0, n, false})
+			Sweep(x, a, inverse, rhs, w, Tour{order, 0, n, false})
+			Sweep(x, a, inverse, rhs, w, Tour{order, 0, n, true})
+			return slices.Concat(product, coarse, x)
+		})
+	}
+}
+
+func TestGridKernelsMatchTheirTwins(t *testing.T) {
+	t.Run("float32", testGridKernels[float32])
+	t.Run("float64", testGridKernels[float64])
 }
 
 func TestEdgeKernelsMatchTheirTwins(t *testing.T) {

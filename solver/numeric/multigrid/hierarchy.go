@@ -57,8 +57,8 @@ func New(ctx context.Context, a kernel.Laplacian, use Use) (*Hierarchy, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		l := level{Laplacian: a, schedule: a.Schedule(graph.Pull), order: pages.Scratch[int32](a.Nodes()), sweeps: 1, boost: 1}
-		parallel.Ranges(a.Nodes(), graph.ChunkSize(a.Nodes()), func(lo, hi int) { kernel.PlanTour(l.order, a.Graph, lo, hi) })
+		l := level{Laplacian: a, schedule: a.Schedule(graph.Pull), sweeps: 1, boost: 1}
+		l.plan(len(h.levels) == 0)
 		var strongest []float32
 		l.inverse, strongest = survey(a)
 		l.aggregates = aggregate(a.Graph, strongest)
@@ -79,6 +79,20 @@ func New(ctx context.Context, a kernel.Laplacian, use Use) (*Hierarchy, error) {
 	}
 	h.levels, h.exact = append(h.levels, level{Laplacian: a}), factorize(a)
 	return h, nil
+}
+
+// plan finds the order of the sweeps, and the runs of a level that may be a picture's grid.
+func (l *level) plan(finest bool) {
+	nodes, size := l.Nodes(), graph.ChunkSize(l.Nodes())
+	l.order = pages.Scratch[int32](nodes)
+	runs := make([][]kernel.Run, parallel.Pieces(nodes, size))
+	parallel.Ranges(nodes, size, func(lo, hi int) {
+		if finest {
+			runs[lo/size] = kernel.FindRuns(l.Graph, lo, hi)
+		}
+		kernel.PlanTour(l.order, kernel.Laplacian{Graph: l.Graph, Runs: runs[lo/size]}, lo, hi)
+	})
+	l.Runs = slices.Concat(runs...)
 }
 
 // survey returns each node's inverse diagonal and heaviest weight.

@@ -26,7 +26,7 @@ func iterate[T kernel.Float](ctx context.Context, s *solve, warm *block.Block[fl
 	d := descent[T]{solve: s, cycle: multigrid.NewCycle[T](s.Hierarchy, columns), columns: columns}
 	defer d.cycle.Release()
 	pencil, deflate := d.pencil(0, s.Mass, s.null.balance), d.deflation()
-	pencil.A = laplacian[T]{kernel.Laplacian{Graph: s.Graph}}
+	pencil.A = laplacian[T]{kernel.Laplacian{Graph: s.Graph, Runs: s.Hierarchy.Matrix(0).Runs}}
 	centre := pencil.Constrain
 	pencil.Constrain = func(x *block.Block[T]) {
 		centre(x)

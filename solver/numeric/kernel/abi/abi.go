@@ -18,7 +18,9 @@ type Call struct {
 
 	First, Count, Step int
 	// Lead is how many bytes beyond its own row a node reads.
-	Lead           int
+	Lead int
+	// Below is how many bytes on the row of the node below lies, in a grid.
+	Below          int
 	Stride, Offset int
 	Alpha, Beta    float32
 }
@@ -33,6 +35,7 @@ type Strips [2][4]Kernel
 // Set is every operation for one instruction set.
 type Set struct {
 	Apply, Sweep, Restrict, Prolong     Strips
+	GridApply, GridSweep, GridRestrict  Strips
 	ScaleRows, Mix, Sum, Gram, Multiply Strips
 	Shrink, Distances                   Strips
 	Nearest                             Kernel

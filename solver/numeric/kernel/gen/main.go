@@ -18,9 +18,12 @@ type operation struct {
 }
 
 var operations = []operation{
-	{name: "Apply", write: apply},
-	{name: "Sweep", write: sweep},
-	{name: "Restrict", write: restrict},
+	{name: "Apply", write: onAny(apply)},
+	{name: "Sweep", write: onAny(sweep)},
+	{name: "Restrict", write: onAny(restrict)},
+	{name: "GridApply", write: onGrid(apply)},
+	{name: "GridSweep", write: onGrid(sweep)},
+	{name: "GridRestrict", write: onGrid(restrict)},
 	{name: "Prolong", write: prolong},
 	{name: "ScaleRows", write: scaleRows},
 	{name: "Mix", write: mix},

@@ -6,47 +6,49 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+func onAny(write func(walker, strip)) func(strip)  { return func(s strip) { write(newSparse(), s) } }
+func onGrid(write func(walker, strip)) func(strip) { return func(s strip) { write(newGrid(), s) } }
+
 // laplacian feeds the terms of (A x)ᵢ = shiftᵢ xᵢ + Σ w (xᵢ - xⱼ) to accumulate, and returns xᵢ.
-func (g sparse) laplacian(s strip, x, own reg.Register, sum row, accumulate func(sum, a, b row)) row {
+func laplacian(w walker, s strip, x, own reg.Register, sum row, accumulate func(sum, a, b row)) row {
 	xi := s.load(s.at(x, own))
 	shift := argument("Shift")
 	asm.TESTQ(shift, shift)
 	asm.JZ(operand.LabelRef("shifted"))
-	accumulate(sum, s.widen(element(shift, g.node)), xi)
+	accumulate(sum, s.widen(element(shift, w.registers().node)), xi)
 	asm.Label("shifted")
-	g.eachEdge(4, func(entry byEdge, other reg.Register) {
-		accumulate(sum, s.widen(entry(g.weight)), s.minus(xi, s.at(x, other)))
+	w.eachNeighbour(s, x, own, func(weight operand.Mem, other row) {
+		accumulate(sum, s.widen(weight), s.minus(xi, other))
 	})
 	return xi
 }
 
-func apply(s strip) {
-	g, dst, x := newSparse(), stripOf("Dst"), stripOf("X")
-	ahead := aheadOf("X")
-	g.eachNode(func(own reg.Register) {
+func apply(w walker, s strip) {
+	dst, x, ahead := stripOf("Dst"), stripOf("X"), aheadOf("X")
+	w.eachNode(func(own reg.Register) {
 		s.prefetch(ahead, own)
 		product := s.zeros()
-		g.laplacian(s, x, own, product, s.addProduct)
+		laplacian(w, s, x, own, product, s.addProduct)
 		s.move(product, s.at(dst, nil))
-		asm.ADDQ(g.stride, dst)
+		asm.ADDQ(w.registers().stride, dst)
 	})
 }
 
-func sweep(s strip) {
-	g, x, rhs := newSparse(), stripOf("X"), stripOf("Y")
-	g.eachListed(s, x, rhs, func(own reg.Register) {
+func sweep(w walker, s strip) {
+	x, rhs := stripOf("X"), stripOf("Y")
+	eachListed(w, s, x, rhs, func(own reg.Register) {
 		residual := s.load(s.at(rhs, own))
-		xi := g.laplacian(s, x, own, residual, s.subProduct)
-		s.addProduct(xi, s.widen(element(argument("Scale"), g.node)), residual)
+		xi := laplacian(w, s, x, own, residual, s.subProduct)
+		s.addProduct(xi, s.widen(element(argument("Scale"), w.registers().node)), residual)
 		s.move(xi, s.at(x, own))
 	})
 }
 
-func restrict(s strip) {
-	g, x, rhs := newSparse(), stripOf("X"), stripOf("Y")
-	g.eachListed(s, x, rhs, func(own reg.Register) {
+func restrict(w walker, s strip) {
+	g, x, rhs := w.registers(), stripOf("X"), stripOf("Y")
+	w.eachInAnyOrder(s, x, rhs, func(own reg.Register) {
 		residual := s.load(s.at(rhs, own))
-		g.laplacian(s, x, own, residual, s.subProduct)
+		laplacian(w, s, x, own, residual, s.subProduct)
 		parent := rowOffset(element(argument("Parent"), g.node), g.stride)
 		s.addTo(s.at(stripOf("Dst"), parent), residual)
 	})
