@@ -128,6 +128,9 @@ func (s *solve) singleSuffices(r eigen.Result) bool {
 // assemble puts the modes with λ = 0 before the iterated ones.
 func (s *solve) assemble(x *block.Block[float32], r eigen.Result) Modes {
 	found := min(s.wanted, len(r.Values))
+	if found > 0 && x.Nodes == s.Graph.Nodes() {
+		s.settleFaint(x, r.Values[:found])
+	}
 	r.Values = append(make([]float64, s.null.modes), r.Values[:found]...)
 	return Modes{Vectors: s.null.prepend(x, s.vectors), Hierarchy: s.Hierarchy, Result: r}
 }
