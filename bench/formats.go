@@ -41,7 +41,7 @@ func (s *session) resultForms(ctx context.Context, r *report, p subject) error {
 	if err != nil {
 		return err
 	}
-	downloads := []string{"labels.png?k=20", "embedding.npy"}
+	downloads := []string{"labels.png?k=20"}
 	for _, f := range form.All {
 		downloads = append(downloads, f.Name+map[bool]string{true: "?label=1"}[f.NeedsLabel])
 	}

@@ -7,6 +7,7 @@ package multigrid
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"segmentd/solver/graph"
@@ -63,6 +64,9 @@ func New(ctx context.Context, a kernel.Laplacian, use Use) (*Hierarchy, error) {
 		l.inverse, strongest = survey(a)
 		l.aggregates = aggregate(a.Graph, strongest)
 		merger := l.aggregates
+		if merger.Nodes == a.Nodes() {
+			return nil, errors.New("multigrid: no two nodes can be joined, as when the weights have overflowed")
+		}
 		switch {
 		case use == Preconditioning:
 			// Small levels cost little, and more sweeps there keep their errors from adding up.

@@ -1,8 +1,6 @@
 package spectrum
 
-import (
-	"segmentd/solver/numeric/block"
-)
+import "segmentd/solver/numeric/block"
 
 // faintShare is the share of the mean mass below which a node is faint. Pixels stay above it, by their weights' floor.
 const faintShare = 1e-5
