@@ -35,7 +35,7 @@ func EstimateMemory(width, height int, o Options) int64 {
 	if err != nil {
 		return 0
 	}
-	const base, perPixel, perBoxedPixel, perMark = 5_700_000, 12, 6, 280
+	const base, perPixel, perBoxedPixel, perMark = 4_500_000, 12, 6, 280
 	s := shape{options: o, marks: marks}
 	work := s.onRegions()
 	if o.Graph == "pixels" {
@@ -65,16 +65,16 @@ func (s shape) workingPixels(factor int) int64 {
 
 // contours is the fitted models, and their work on the picture reduced by a factor.
 func (s shape) contours(factor int) need {
-	return need{held: 6_000_000}.plus(need{92, 100}.times(s.workingPixels(factor)))
+	return need{held: 6_000_000}.plus(need{88, 90}.times(s.workingPixels(factor)))
 }
 
 func (s shape) superpixels() int64 { return min(s.cells(1), 1100+int64(len(s.marks.Ends))) }
 
 // regions is the work from the picture to its described superpixels, and to their looks if those are judged.
 func (s shape) regions(factor int, judged bool) need {
-	n := s.contours(factor).plus(need{garbage: 85*s.cells(1) + 4300*s.superpixels()})
+	n := s.contours(factor).plus(need{garbage: min(85*s.cells(1), 15_000_000) + 4300*s.superpixels()})
 	if judged {
-		n.held += 34 * s.workingPixels(factor)
+		n.held += 4_000_000 + 25*s.workingPixels(factor)
 	}
 	return n
 }
@@ -100,9 +100,8 @@ func (s shape) onPixels() need {
 		arcs = affinity.arcs(s.options)
 	}
 	// The detector, with the graph that it fills, is gone before the solve peaks.
-	n, detector := s.solving(nodes, int64(arcs)), affinity.detector.times(nodes)
-	n = need{max(n.held, detector.held*5/2), n.garbage + detector.garbage}
-	n.held += roundings[s.options.Rounding].perNode.held * nodes
+	n, detector := s.solving(nodes, int64(arcs)), affinity.detector.times(max(nodes, 1024))
+	n = need{max(n.held+roundings[s.options.Rounding].perNode.held*nodes, detector.held*9/4), n.garbage + detector.garbage}
 	switch {
 	case s.options.K == 0 || s.seeded():
 		return n.plus(s.regions(1, true))
@@ -129,7 +128,7 @@ func (s shape) solving(nodes, arcs int64) need {
 	}
 	n := node.times(nodes).plus(need{perSquaredColumn, f.squareGarbage}.times(min(columns, mostColumns) * min(columns, mostColumns)))
 	if s.options.Embedding {
-		n.held += 6 * columns * max(nodes, s.workingPixels(s.options.Downsample))
+		n.held += 8 * columns * max(nodes, s.workingPixels(s.options.Downsample))
 	}
 	return n
 }

@@ -27,7 +27,7 @@ type method struct {
 var methods = map[string]method{
 	"ncut": {
 		embed: embedNCut, sigma: 0.25,
-		footprint: footprint{node: 80, nodeColumn: 27, arc: 12, nodeGarbage: 100, squareGarbage: 9000},
+		footprint: footprint{node: 80, nodeColumn: 27, arc: 12, nodeGarbage: 100, squareGarbage: 9500},
 	},
 	"fastge": {
 		embed: embedFastGE, contrastive: true,
@@ -35,11 +35,11 @@ var methods = map[string]method{
 	},
 	"ccncut-soc": {
 		embed: embedSOC, sigma: 0.7, ccncut: true, keepsStart: true,
-		footprint: footprint{node: 180, nodeColumn: 33, arc: 20, arcColumn: 4, nodeGarbage: 500, squareGarbage: 30_000},
+		footprint: footprint{node: 180, nodeColumn: 33, arc: 20, arcColumn: 4, nodeGarbage: 650, squareGarbage: 30_000},
 	},
 	"ccncut-irrq": {
 		embed: embedIRRQ, sigma: 0.7, ccncut: true,
-		footprint: footprint{node: 120, nodeColumn: 39, arc: 45, nodeGarbage: 3400, squareGarbage: 30_000},
+		footprint: footprint{node: 120, nodeColumn: 46, arc: 34, nodeGarbage: 3400, squareGarbage: 30_000},
 	},
 }
 
