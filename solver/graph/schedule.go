@@ -84,7 +84,7 @@ func (s Schedule) Backward(body func(lo, hi int)) {
 }
 
 func (s Schedule) run(round []int, body func(lo, hi int)) {
-	parallel.Each(len(round), func(n int) {
+	parallel.Ranges(len(round), 1, func(n, _ int) {
 		lo := round[n] * s.size
 		body(lo, min(s.nodes, lo+s.size))
 	})

@@ -10,6 +10,8 @@ import (
 	"runtime/debug"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sys/cpu"
 )
 
 // patience is how long a thread stays awake for more work. A solver starts a loop every few
@@ -21,6 +23,8 @@ var (
 	offered atomic.Pointer[loop]
 	// idle counts the helpers that are watching offered, or are about to.
 	idle atomic.Int64
+	// hired counts the helpers ever started, which deals them their seats.
+	hired atomic.Uint32
 )
 
 // Pieces is the number of ranges that Ranges cuts n items into.
@@ -29,29 +33,34 @@ func Pieces(n, grain int) int {
 }
 
 // Ranges calls body on consecutive ranges of at most grain items that cover [0, n).
-// The range that starts at lo is piece number lo/grain.
+// The range that starts at lo is piece number lo/grain. They run in any order.
+//
+// Each thread begins on the same share of the items in one loop after another, and so finds them in its own cache.
 func Ranges(n, grain int, body func(lo, hi int)) {
-	Each(Pieces(n, grain), func(piece int) {
+	spread(Pieces(n, grain), runtime.GOMAXPROCS(0), func(piece int) {
 		body(piece*grain, min(n, (piece+1)*grain))
 	})
 }
 
-// Each calls body for every index in [0, n) and returns when all calls have.
+// Each calls body for every index in [0, n), beginning the calls in that order, and returns when all have.
 // A panic in any call is raised again on the caller's goroutine, where it can fail one job.
-func Each(n int, body func(i int)) {
-	if n <= 1 || runtime.GOMAXPROCS(0) == 1 {
+func Each(n int, body func(i int)) { spread(n, 1, body) }
+
+func spread(n, lanes int, body func(i int)) {
+	threads := runtime.GOMAXPROCS(0)
+	if n <= 1 || threads == 1 {
 		for i := range n {
 			body(i)
 		}
 		return
 	}
-	l := &loop{size: int64(n), body: body, done: make(chan struct{})}
+	l := newLoop(n, min(n, lanes), body)
 	offered.Store(l)
-	for range int64(min(n, runtime.GOMAXPROCS(0))) - 1 - idle.Load() {
+	for range int64(min(n, threads)) - 1 - idle.Load() {
 		idle.Add(1)
-		go help(l)
+		go help(l, 1+int(hired.Add(1)%uint32(threads-1)))
 	}
-	l.work()
+	l.work(0)
 	offered.CompareAndSwap(l, nil)
 	l.wait()
 	if failure := l.failure.Load(); failure != nil {
@@ -60,15 +69,15 @@ func Each(n int, body func(i int)) {
 }
 
 // help works on l and on the loops that follow it. It yields while it waits, so it only uses spare cores.
-func help(l *loop) {
+func help(l *loop, seat int) {
 	defer idle.Add(-1)
 	for since := time.Now(); time.Since(since) < patience; l = offered.Load() {
-		if l == nil || l.next.Load() >= l.size {
+		if l == nil || l.taken.Load() {
 			runtime.Gosched()
 			continue
 		}
 		idle.Add(-1)
-		l.work()
+		l.work(seat)
 		idle.Add(1)
 		since = time.Now()
 	}
@@ -78,15 +87,42 @@ func help(l *loop) {
 type loop struct {
 	size     int64
 	body     func(int)
-	next     atomic.Int64
+	lanes    []lane
+	taken    atomic.Bool
 	finished atomic.Int64
 	failure  atomic.Pointer[string]
 	done     chan struct{}
 }
 
-func (l *loop) work() {
-	for i := l.next.Add(1) - 1; i < l.size; i = l.next.Add(1) - 1 {
-		l.run(int(i))
+// lane is a share of a loop's pieces, of which those from next to end are still to be taken.
+type lane struct {
+	next atomic.Int64
+	end  int64
+	_    cpu.CacheLinePad
+}
+
+func newLoop(n, lanes int, body func(int)) *loop {
+	l := &loop{size: int64(n), body: body, lanes: make([]lane, lanes), done: make(chan struct{})}
+	for i := range l.lanes {
+		l.lanes[i].next.Store(int64(i * n / lanes))
+		l.lanes[i].end = int64((i + 1) * n / lanes)
+	}
+	return l
+}
+
+// work empties the lane of a seat, and then helps with the others.
+func (l *loop) work(seat int) {
+	var ran int64
+	for step := range l.lanes {
+		lane := &l.lanes[(seat+step)%len(l.lanes)]
+		for i := lane.next.Add(1) - 1; i < lane.end; i = lane.next.Add(1) - 1 {
+			l.run(int(i))
+			ran++
+		}
+	}
+	l.taken.Store(true)
+	if ran > 0 && l.finished.Add(ran) == l.size {
+		close(l.done)
 	}
 }
 
@@ -94,9 +130,6 @@ func (l *loop) run(i int) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			l.failure.CompareAndSwap(nil, new(fmt.Sprintf("%v\n%s", cause, debug.Stack())))
-		}
-		if l.finished.Add(1) == l.size {
-			close(l.done)
 		}
 	}()
 	l.body(i)
