@@ -46,6 +46,7 @@ func Ranges(n, grain int, body func(lo, hi int)) {
 // A panic in any call is raised again on the caller's goroutine, where it can fail one job.
 func Each(n int, body func(i int)) { spread(n, 1, body) }
 
+// spread deals the indices into so many lanes, each of which is taken in order.
 func spread(n, lanes int, body func(i int)) {
 	threads := runtime.GOMAXPROCS(0)
 	if n <= 1 || threads == 1 {
