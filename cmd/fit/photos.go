@@ -3,13 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
-	"image"
-	_ "image/jpeg"
-	_ "image/png"
-	"os"
-	"path/filepath"
-	"strings"
 
+	"segmentd/eval"
 	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/picture"
 )
@@ -21,58 +16,25 @@ type photo struct {
 	id     string
 }
 
-// loadPhotos reads images/ID.jpg and truth/ID_N.png, in the order of their names.
+// loadPhotos reads a split as the service would, so that the models are fitted and scored on the pixels that they will meet.
 func loadPhotos(folder string) ([]photo, error) {
-	paths, err := filepath.Glob(filepath.Join(folder, "images", "*.jpg"))
-	if err != nil || len(paths) == 0 {
-		return nil, errors.Join(fmt.Errorf("%s has no images/*.jpg", folder), err)
-	}
-	photos, failures := make([]photo, len(paths)), make([]error, len(paths))
-	parallel.Each(len(paths), func(i int) {
-		id := strings.TrimSuffix(filepath.Base(paths[i]), ".jpg")
-		photos[i], failures[i] = loadPhoto(paths[i], filepath.Join(folder, "truth", id+"_*.png"))
-		photos[i].id = id
-	})
-	return photos, errors.Join(failures...)
-}
-
-func loadPhoto(path, truthPattern string) (photo, error) {
-	img, err := decode(path)
-	if err != nil {
-		return photo{}, err
-	}
-	paths, err := filepath.Glob(truthPattern)
-	if err != nil || len(paths) == 0 {
-		return photo{}, errors.Join(fmt.Errorf("no truth matches %s", truthPattern), err)
-	}
-	p := photo{Picture: picture.From(img)}
-	for _, path := range paths {
-		truth, err := decode(path)
-		if err != nil {
-			return photo{}, err
-		}
-		grey, ok := truth.(*image.Gray)
-		if !ok || grey.Rect != img.Bounds() {
-			return photo{}, fmt.Errorf("%s is not an 8-bit grey map of its photo's size", path)
-		}
-		labels := make([]uint16, len(grey.Pix))
-		for i, label := range grey.Pix {
-			labels[i] = uint16(label)
-		}
-		p.truths = append(p.truths, labels)
-	}
-	return p, nil
-}
-
-func decode(path string) (image.Image, error) {
-	file, err := os.Open(path)
+	tasks, err := eval.Tasks(folder)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	img, _, err := image.Decode(file)
+	photos, failures := make([]photo, len(tasks)), make([]error, len(tasks))
+	parallel.Each(len(tasks), func(i int) { photos[i], failures[i] = loadPhoto(tasks[i]) })
+	return photos, errors.Join(failures...)
+}
+
+func loadPhoto(task eval.Task) (photo, error) {
+	inputs, err := task.Load()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return photo{}, fmt.Errorf("%s: %w", task.Name, err)
 	}
-	return img, nil
+	p := photo{Picture: picture.From(inputs.Image), id: task.Name}
+	for _, truth := range inputs.Truths {
+		p.truths = append(p.truths, truth.Pix)
+	}
+	return p, nil
 }
