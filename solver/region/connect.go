@@ -3,7 +3,9 @@ package region
 import (
 	"slices"
 
+	"segmentd/solver/graph"
 	"segmentd/solver/numeric/disjoint"
+	"segmentd/solver/numeric/parallel"
 )
 
 // connected makes a region of each old region's largest piece, and of other pieces of at least the given area.
@@ -78,9 +80,14 @@ func (m *Map) pieces() (pieceOf []int32, pieces []piece) {
 	for _, c := range slices.Concat(seams...) {
 		sets.Join(sets.Find(c.a), sets.Find(c.b))
 	}
-	pieceOf = slices.Repeat([]int32{None}, len(m.runs))
+	pieceOf, roots := make([]int32, len(m.runs)), make([]int32, len(m.runs))
+	parallel.Ranges(len(roots), graph.Grain, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			pieceOf[i], roots[i] = None, sets.Root(int32(i))
+		}
+	})
 	for s := range m.spans {
-		root := sets.Find(s.index)
+		root := roots[s.index]
 		if pieceOf[root] == None {
 			pieceOf[root], pieces = int32(len(pieces)), append(pieces, piece{region: s.Region})
 		}

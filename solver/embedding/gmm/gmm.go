@@ -12,7 +12,6 @@ import (
 	"math/rand/v2"
 
 	"segmentd/solver/embedding"
-	"segmentd/solver/graph"
 	"segmentd/solver/numeric/parallel"
 )
 
@@ -20,6 +19,8 @@ const (
 	channels   = 4
 	components = 1 << channels
 	sampleSize = 1024
+	// grain is small because a posterior is slow, and a picture has only hundreds of regions.
+	grain = 128
 )
 
 // Color is a point of CIE Lab.
@@ -38,7 +39,7 @@ func Embed(ctx context.Context, colors []Color, areas []float32, seed uint64) (*
 	rng := rand.New(rand.NewPCG(seed, 0))
 	m := fit(sample(colors, area, rng), rng)
 	rows := embedding.NewRows(len(colors), bits.Len(uint(len(m)-1)))
-	parallel.Ranges(len(colors), graph.Grain, func(lo, hi int) {
+	parallel.Ranges(len(colors), grain, func(lo, hi int) {
 		if ctx.Err() != nil {
 			return
 		}

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"segmentd/solver/numeric/parallel"
 )
 
 const (
@@ -40,12 +42,16 @@ func fit(points []point, rng *rand.Rand) mixture {
 		sums[c].add(points[i], 1)
 	}
 	m := newMixture(sums[:])
+	posteriors := make([][components]float64, len(points))
 	for range emSteps {
+		parallel.Ranges(len(points), grain, func(lo, hi int) {
+			for i := lo; i < hi; i++ {
+				m.posterior(&posteriors[i], points[i])
+			}
+		})
 		clear(sums[:])
-		var posterior [components]float64
-		for _, x := range points {
-			m.posterior(&posterior, x)
-			for c, p := range posterior[:len(m)] {
+		for i, x := range points {
+			for c, p := range posteriors[i][:len(m)] {
 				if p > 0 {
 					sums[c].add(x, p)
 				}
