@@ -37,7 +37,10 @@ func Pieces(n, grain int) int {
 //
 // Each thread begins on the same share of the items in one loop after another, and so finds them in its own cache.
 func Ranges(n, grain int, body func(lo, hi int)) {
-	spread(Pieces(n, grain), runtime.GOMAXPROCS(0), func(piece int) {
+	// A lane costs a cache miss or two, which a short loop does not earn back.
+	const leastInLane = 4
+	pieces := Pieces(n, grain)
+	spread(pieces, max(1, pieces/leastInLane), func(piece int) {
 		body(piece*grain, min(n, (piece+1)*grain))
 	})
 }
@@ -46,7 +49,7 @@ func Ranges(n, grain int, body func(lo, hi int)) {
 // A panic in any call is raised again on the caller's goroutine, where it can fail one job.
 func Each(n int, body func(i int)) { spread(n, 1, body) }
 
-// spread deals the indices into so many lanes, each of which is taken in order.
+// spread deals the indices into at most so many lanes, each of which is taken in order.
 func spread(n, lanes int, body func(i int)) {
 	threads := runtime.GOMAXPROCS(0)
 	if n <= 1 || threads == 1 {
@@ -55,7 +58,7 @@ func spread(n, lanes int, body func(i int)) {
 		}
 		return
 	}
-	l := newLoop(n, min(n, lanes), body)
+	l := newLoop(n, min(threads, lanes), body)
 	offered.Store(l)
 	for range int64(min(n, threads)) - 1 - idle.Load() {
 		idle.Add(1)
