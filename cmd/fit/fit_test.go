@@ -46,6 +46,9 @@ func tinySet(t *testing.T) []photo {
 }
 
 func TestContourFittingLearnsBoundaries(t *testing.T) {
+	if testing.Short() {
+		t.Skip("thirty steps of training")
+	}
 	photos := tinySet(t)
 	model, cues := fitContour(photos, 30, rand.New(rand.NewPCG(1, 1))), cue.New(photos[0].Picture)
 	model.Fill(cues)
