@@ -23,7 +23,7 @@ var (
 	offered atomic.Pointer[loop]
 	// idle counts the helpers that are watching offered, or are about to.
 	idle atomic.Int64
-	// hired counts the helpers ever started, which deals them their seats.
+	// hired counts the helpers ever started, which deals them their seats. Two in one seat cost only cache misses.
 	hired atomic.Uint32
 )
 
@@ -35,7 +35,7 @@ func Pieces(n, grain int) int {
 // Ranges calls body on consecutive ranges of at most grain items that cover [0, n).
 // The range that starts at lo is piece number lo/grain. They run in any order.
 //
-// Each thread begins on the same share of the items in one loop after another, and so finds them in its own cache.
+// In one long loop after another, a thread begins on the same share of the items, and so finds them in its own cache.
 func Ranges(n, grain int, body func(lo, hi int)) {
 	// A lane costs a cache miss or two, which a short loop does not earn back.
 	const leastInLane = 4
