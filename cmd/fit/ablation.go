@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"segmentd/eval"
 	"segmentd/solver/affinity/contour"
 	"segmentd/solver/numeric/parallel"
 	"segmentd/solver/rounding/merge"
@@ -43,7 +44,7 @@ func ablate(ctx context.Context, w io.Writer, photos []photo) error {
 	return nil
 }
 
-// score gives the best of each measure over k = 5, 10, ..., 25, and the measures at the automatic level.
+// score gives the best of each measure over eval.DynamicK, and the measures at the automatic level.
 func (s *scene) score(ctx context.Context, m method, truths [][]uint16) (dynamic, auto score.Scores, err error) {
 	problem, err := s.embedded(ctx, m)
 	if err != nil {
@@ -54,7 +55,7 @@ func (s *scene) score(ctx context.Context, m method, truths [][]uint16) (dynamic
 		return dynamic, auto, err
 	}
 	dynamic.VI = math.Inf(1)
-	for i, k := range []int{tree.Auto, 5, 10, 15, 20, 25} {
+	for i, k := range append([]int{tree.Auto}, eval.DynamicK...) {
 		parts, err := tree.Cut(k)
 		if err != nil {
 			return dynamic, auto, err
